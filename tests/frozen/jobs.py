@@ -1,4 +1,4 @@
-"""Every function and both commands, on seeded inputs that are all simulated.
+"""Every function and every report, on seeded inputs that are all simulated.
 
 results.json holds what they gave, so that reshaping the code cannot move a result unnoticed. It
 says nothing of whether a result is right: the other tests do. After a change that is meant to move
@@ -7,6 +7,7 @@ one, run `python -m tests.frozen.jobs`, and read the difference.
 
 import csv
 import json
+import shlex
 import shutil
 import tempfile
 from functools import partial
@@ -210,26 +211,58 @@ COMMANDS = {
     "Q1:Q15 --anchor-kind internal --cut 42 -o out.xlsx",
     "pairs": f"{SCORES} --paired --x-range 0 40 --y-range 0 40 --cut 25 -o out.xlsx",
 }
+TERMS = "change simulated_terms.csv --id StudentID --term Term --first Fall --second Spring"
+TERMS += " --match Subject --score Score --sem SEM"
+EXPORT = "report simulated_map.csv --score TestRITScore --sem TestStandardError --match Subject"
+EXPORT += " --match Grade --match TermName --where GrowthMeasureYN=TRUE"
+COGAT = "report simulated_cogat.csv --local-norms School --local-norms Grade --cut 90"
+LONG_COMMANDS = {
+    "change, own norms": f"{TERMS} --percentile Percentile --keep School -o out.xlsx",
+    "change, norm tables": f"{TERMS} --norms simulated_term_norms.csv --language es -o out.xlsx",
+    "change, two columns": "change simulated_fall_spring.csv --percentile FallPercentile "
+    "--percentile-2 SpringPercentile --rel 0.95 --level 0.9 -o out.csv",
+    "match": f"{EXPORT} --norms simulated_map_norms.csv --cut 95 -o out.xlsx",
+    "match, cuts by grade": "report simulated_iready.csv --percentile Percentile --rel "
+    "simulated_grades.csv --cut simulated_grades.csv --match StudentGrade=Grade --below -o out.csv",
+    "own norms": f"{EXPORT} --percentile TestPercentile --cut 25 --below --summarize SchoolName "
+    "-o out.xlsx",
+    "local norms": f"{COGAT} --score 'Standard Age Score (SAS) VQN' --sem 3 -o out.xlsx",
+    "local norms of ranks": f"{COGAT} --percentile 'Age Percentile Rank (APR) VQN' --rel 0.95 "
+    "--by School -o out.csv",
+    "schools": "report simulated_schools.csv --percentile Percentile --rel 0.9 --cut 75 "
+    "--summarize School -o out.xlsx",
+    "select, two files": "select simulated_cogat.csv simulated_map.csv --id StudentID --test "
+    "'Ability=Age Percentile Rank (APR) VQN' 0.95 95 --test Mathematics 0.95 90 --test-column "
+    "Subject --percentile TestPercentile --where 'TermName=Fall 2026-2027' --where "
+    "GrowthMeasureYN=TRUE --correlation 1 2 0.7 -o out.xlsx",
+    "anchor totals": "equate simulated_new_form_totals.csv simulated_old_form_totals.csv --x Total "
+    "--y Total --anchor Common --anchor-kind internal -o out.csv",
+}
+# Of a longer sheet of these, only a sample of the rows is kept.
+LONGEST_KEPT = 60
 
 
-def filled_rows(path):
+def sheets_of(path):
     if path.suffix == ".csv":
         text = path.read_text(encoding="utf-8-sig")
-        return list(csv.reader(text.splitlines(), delimiter=";" if ";" in text[:20] else ","))
-    sheets = openpyxl.load_workbook(path)
-    rows = ([cell for cell in row if cell is not None] for each in sheets for row in each.values)
-    return [row for row in rows if row]
+        return [list(csv.reader(text.splitlines(), delimiter=";" if ";" in text[:20] else ","))]
+    return [
+        [filled for row in sheet.values if (filled := [cell for cell in row if cell is not None])]
+        for sheet in openpyxl.load_workbook(path)
+    ]
 
 
-def commanded(line):
+def commanded(line, *, is_sampled=False):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "roster.csv").write_text(awkward_roster(), encoding="utf-8")
         Path(folder, "scores.csv").write_text(awkward_roster().replace("PR", "Other"), "utf-8")
         shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
-        done = run_prxl(*line.split(), cwd=folder)
+        done = run_prxl(*shlex.split(line), cwd=folder)
         assert done.returncode == 0, done.stderr
-        files = sorted(Path(folder).glob("out*"))
-        return [done.stdout, *(row for path in files for row in filled_rows(path))]
+        sheets = [rows for path in sorted(Path(folder).glob("out*")) for rows in sheets_of(path)]
+    if is_sampled:
+        sheets = [rows[:: len(rows) // LONGEST_KEPT + 1] for rows in sheets]
+    return [done.stdout, *(row for rows in sheets for row in rows)]
 
 
 JOBS = {
@@ -240,6 +273,10 @@ JOBS = {
         for paired in (False, True)
     },
     **{f"command: {name}": partial(commanded, line) for name, line in COMMANDS.items()},
+    **{
+        f"command: {name}": partial(commanded, line, is_sampled=True)
+        for name, line in LONG_COMMANDS.items()
+    },
 }
 
 
