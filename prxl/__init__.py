@@ -7,7 +7,7 @@ InputError, a kind of ValueError, that names the argument and the value.
 
 from prxl.accuracy.change import rank_change, score_change
 from prxl.accuracy.group_accuracy import group_hit_rate
-from prxl.accuracy.group_bands import group_band
+from prxl.accuracy.group_bands import group_band, group_places
 from prxl.accuracy.group_shares import group_share
 from prxl.accuracy.inverses import (
     hit_rate_reliability,
@@ -15,6 +15,7 @@ from prxl.accuracy.inverses import (
     retest_reliability,
     retest_tolerance,
 )
+from prxl.accuracy.local_norms import LocalTest
 from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.observed import cut_chance, percentile_band, reliable_change
 from prxl.accuracy.one_score import (
@@ -26,6 +27,7 @@ from prxl.accuracy.one_score import (
     rank_mean,
     rank_se,
 )
+from prxl.accuracy.own_norms import own_norms
 from prxl.accuracy.ranked_test import Call, NormalTest
 from prxl.accuracy.two_scores import compare2, retest, reversal
 from prxl.core.errors import InputError, NotAvailableError, OutOfRangeError, UnreadableError
@@ -35,18 +37,20 @@ from prxl.decisions.rules import rule_accuracy, rule_chance
 from prxl.decisions.selection_rule import RuleAccuracy
 from prxl.decisions.two_stage import ScreenAccuracy, screen_accuracy
 from prxl.equating.distribution import ScoreDistribution
+from prxl.equating.drift import item_drift
 from prxl.equating.from_anchor import equate_anchor
 from prxl.equating.from_scores import equate
 from prxl.equating.result import Equating
 from prxl.reliability.coefficients import item_reliability, reliability_band
 from prxl.reliability.conditional_sems import sem_table
-from prxl.reliability.item_analysis import item_statistics
+from prxl.reliability.item_analysis import item_statistics, option_statistics
 
 __all__ = [
     "Call",
     "Classification",
     "Equating",
     "InputError",
+    "LocalTest",
     "NormalTest",
     "NormedTest",
     "NotAvailableError",
@@ -64,14 +68,18 @@ __all__ = [
     "equate_anchor",
     "group_band",
     "group_hit_rate",
+    "group_places",
     "group_share",
     "hit_rate",
     "hit_rate_average",
     "hit_rate_reliability",
     "hit_rate_tolerance",
+    "item_drift",
     "item_reliability",
     "item_statistics",
     "items_needed",
+    "option_statistics",
+    "own_norms",
     "percentile_band",
     "rank_change",
     "rank_mean",

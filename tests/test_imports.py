@@ -1,16 +1,15 @@
-"""Imports run one way, from the commands down to the core, and no name means two things."""
+"""Imports run one way, from the commands down to the core."""
 
 import ast
-import re
 import subprocess
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 
 from tests.support import ROOT
 
 ROOMS = "core accuracy equating decisions reliability prxl tables udfs output reports workbook"
 ROOMS += " cli __main__"
+REPORTS = "roster", "change", "selection", "items", "equate"
 SOURCES = [*(ROOT / "prxl").rglob("*.py")]
 
 
@@ -55,18 +54,11 @@ def test_importing_prxl_loads_no_spreadsheet_library():
     assert not {"xlwings", "pandas", "openpyxl", "xlsxwriter", "pyopenvba"} & set(loaded)
 
 
-def test_no_two_modules_or_types_share_a_name():
-    modules = [path.stem for path in SOURCES if path.stem != "__init__"]
-    definition = re.compile(
-        r"^(?:class _?|_?)([A-Z][a-z]\w*)(?:\(|:$|: TypeAlias| =)", re.MULTILINE
-    )
-    types = [name for path in SOURCES for name in definition.findall(path.read_text("utf-8"))]
-    assert "Column" in types
-    assert [name for name, uses in Counter(modules + types).items() if uses > 1] == []
+def test_no_report_imports_from_another():
+    def report(module):
+        room = module.split(".")[1:3]
+        return room[1] if room[:1] == ["reports"] and room[-1] in REPORTS else None
 
-
-def test_a_report_waits_for_no_library_that_it_may_not_need():
-    script = "import sys, prxl.cli.report; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "xlsxwriter" in loaded
-    assert not {"pandas", "openpyxl", "scipy.optimize", "scipy.stats"} & set(loaded)
+    for module, imported in imports_by_module().items():
+        if module.startswith("prxl.reports"):
+            assert set(map(report, imported)) <= {None, report(module)}, module

@@ -1,21 +1,26 @@
-"""Where a class or a school stands, from its students' reported percentiles."""
+"""Where a class or a school stands, and its place among others, from its students' percentiles."""
 
+from collections.abc import Sequence
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, ndtr, ndtri
+from scipy.special import bdtr, ndtr, ndtri, stdtrit
 
 from prxl.accuracy.group_accuracy import GROUP_ERRORS, GROUP_SUMMARIES, GroupError, GroupSummary
 from prxl.accuracy.group_mean import GroupMean
 from prxl.accuracy.group_ranks import GroupRanks, ReportedRanks
 from prxl.accuracy.model import error_sd
-from prxl.core.arrays import Array, Numbers, Result, elementwise, floats
+from prxl.core.arrays import Array, Numbers, Result, elementwise, floats, one_number
 from prxl.core.domains import PROPORTION, RELIABILITY, choose
-from prxl.core.errors import UnreadableError
+from prxl.core.errors import UnreadableError, blaming
 
 # Groups' bands get compared, and at one standard error like groups would often seem to differ.
 GROUP_LEVEL = 0.95
+# Student's t is read off these reciprocals of the degrees of freedom. It is convex in them, so
+# reading between two errs on the safe side.
+_RECIPROCALS = np.geomspace(1e-7, 1, 400)
+_LEAST_VARIANCE = 1e-12
 
 
 class GroupBand(NamedTuple):
@@ -81,3 +86,50 @@ def _median_band(ranks: GroupRanks, level: Array) -> GroupBand:
     high = np.append(1, np.sort(ranks.high)[::-1])[depth]
     rank = np.asarray(ndtr(np.median(ndtri(ranks.rank))))
     return GroupBand(rank, *(np.where(np.isnan(level), nan, end) for end in (low, high)))
+
+
+def group_places(
+    rel: float, groups: Sequence[ReportedRanks], level: float = GROUP_LEVEL
+) -> list[tuple[int, int]]:
+    """The best and the worst place that each group could truly hold, where 1 is the highest.
+
+    rel: The test's reliability, from 0 to 1.
+    groups: Each group's percentiles, as `group_band` takes them.
+    level: How sure each range of places is.
+
+    >>> group_places(0.9, [[0.9, 0.92, 0.95, 0.93], [0.4, 0.5, 0.45], [0.42, 0.55, 0.38]])
+    [(1, 1), (2, 3), (2, 3)]
+    """
+    sem = float(error_sd(np.asarray(one_number("rel", rel, RELIABILITY))))
+    means = []
+    for number, observed in enumerate(groups, 1):
+        with blaming(f"Group {number}"):
+            means.append(GroupMean.of(*GroupRanks.read(observed).z_range))
+            if means[-1].size < 2:
+                raise UnreadableError("One student is no group: give two or more.")
+    sure = one_number("level", level, PROPORTION) or GROUP_LEVEL
+    return possible_places(means, [sem] * len(means), sure)
+
+
+def possible_places(
+    means: Sequence[GroupMean], sems: Sequence[float], level: float
+) -> list[tuple[int, int]]:
+    """Each group's best and worst place, counting from 1 for the highest mean.
+
+    A place is ruled out only by groups that are clearly above or below, by Welch's test. The level
+    is shared over a group's comparisons (Sidak), so each range holds its group's true place at
+    least as often as `level` says, even if all the groups are truly alike. The students are taken
+    as a sample, and `sems` has each group's SEM on the z scale.
+    """
+    count = len(means)
+    z = np.array([mean.z for mean in means])
+    least = np.array([mean.error_variance(sem) for mean, sem in zip(means, sems, strict=True)])
+    variance = np.maximum([mean.variance for mean in means], least).clip(_LEAST_VARIANCE)
+    doubt = variance**2 / np.array([mean.freedom for mean in means])
+    limits = stdtrit(1 / _RECIPROCALS, (1 + level ** (1 / max(count - 1, 1))) / 2)
+    places = []
+    for own in range(count):
+        both, lead = variance + variance[own], z - z[own]
+        margin = np.interp((doubt + doubt[own]) / both**2, _RECIPROCALS, limits) * np.sqrt(both)
+        places.append((1 + int((lead > margin).sum()), count - int((lead < -margin).sum())))
+    return places

@@ -6,7 +6,8 @@ from scipy.special import ndtr, ndtri
 
 from prxl.accuracy.observed import ONE_SD_LEVEL, Band, half_width
 from prxl.accuracy.ranked_test import RankedTest
-from prxl.core.arrays import Array, Numbers, Result, as_floats, floats
+from prxl.core.arrays import Array, Numbers, Result, as_floats, elementwise, floats, one_each
+from prxl.core.domains import FINITE, POSITIVE, PROPORTION
 from prxl.core.errors import NotAvailableError
 from prxl.core.quadrature import in_blocks
 
@@ -22,24 +23,31 @@ class LocalTest(RankedTest):
     Each true score is estimated from the group's mean and spread. The number of others below a
     student is then a sum of independent chances, which is taken to be normal.
 
-    scores, sems: The distinct pairs of a score and its SEM.
-    students: How many have each pair.
+    scores: The score of each student in the group. Missing ones are left out.
+    sems: One SEM, or each student's. A student with none still counts as a peer.
+
+    >>> LocalTest(range(100, 120), sems=2).rank(117)
+    0.875
     """
 
     is_published = False
 
-    def __init__(self, scores: Array, sems: Array, students: Array) -> None:
-        self.size = float(students.sum())
+    def __init__(self, scores: Numbers, sems: Numbers) -> None:
+        scores, sems = one_each(scores=(scores, FINITE), sems=(sems, POSITIVE))
+        if np.isnan(sems).all():
+            raise NotAvailableError("No student has an SEM.")
+        sems = np.where(np.isnan(sems), np.nanmedian(sems), sems)
+        # Students with one score and one SEM are worked out together.
+        pairs, students = np.unique((scores + 1j * sems)[~np.isnan(scores)], return_counts=True)
+        scores, sems, self.size = pairs.real, pairs.imag, float(students.sum())
         if self.size < FEWEST_PEERS or np.ptp(scores) == 0:
             raise NotAvailableError(
                 f"It is too small to rank within, which takes {FEWEST_PEERS} students whose scores "
                 "are not all the same."
             )
         self.lowest_rank, self.highest_rank = 0.5 / self.size, 1 - 0.5 / self.size
-        order = np.argsort(scores)
-        self._scores, self._sems = scores[order], sems[order]
-        self._upto = np.append(0, students[order].cumsum())
-        self._mean, self._variance = _true_spread(scores, sems, students)
+        self._scores, self._sems, self._upto = scores, sems, np.append(0, students.cumsum())
+        self._mean, self._variance = _true_spread(scores, sems, students.astype(float))
         centre, spread = self._true_score(scores, sems)
         # The grid follows the students, so a stray score cannot thin it out.
         reach = np.concatenate([centre + side * spread for side in (-4, -2, -1, 0, 1, 2, 4)])
@@ -55,12 +63,15 @@ class LocalTest(RankedTest):
         cut = as_floats("p", p)
         return (cut >= self.lowest_rank) & (cut < self.highest_rank)
 
+    @elementwise(score=FINITE)
     def rank(self, score: Numbers) -> Result:
         """The share below the score, plus half of the share at it."""
         (score,) = floats(score)
         below, upto = (self._scores.searchsorted(score, side) for side in ("left", "right"))
-        return np.round((self._upto[below] + self._upto[upto]) / 2 / self.size, 14)
+        ranks = np.round((self._upto[below] + self._upto[upto]) / 2 / self.size, 14)
+        return np.where(np.isnan(score), np.nan, ranks)
 
+    @elementwise(score=FINITE, level=PROPORTION, sem=POSITIVE)
     def band(self, score: Numbers, level: Numbers = ONE_SD_LEVEL, *, sem: Numbers = None) -> Band:
         """Where the true rank lies. It is stretched, if need be, to hold the reported rank."""
         centre, spread = self._true_score(*self._with_sem(score, sem))
@@ -74,9 +85,16 @@ class LocalTest(RankedTest):
         rank = self.rank(score)
         return Band(np.clip(low, self.lowest_rank, rank), np.clip(high, rank, self.highest_rank))
 
+    @elementwise(score=FINITE, cut=PROPORTION, sem=POSITIVE)
     def cut_chance(self, score: Numbers, cut: Numbers, *, sem: Numbers = None) -> Result:
         """The chance that enough of the others are truly below for a rank over the cut."""
-        fewest = np.floor(np.round(as_floats("cut", cut) * self.size - 0.5, 9)) + 1
+        (cut,) = floats(cut)
+        NotAvailableError.raise_where(
+            ~self.covers_rank(cut) & ~np.isnan(cut),
+            cut,
+            lambda value: f"The group is too small to have students on both sides of {value}.",
+        )
+        fewest = np.floor(np.round(cut * self.size - 0.5, 9)) + 1
 
         def integrate(centre: Array, spread: Array, fewest: Array) -> Array:
             count, variance = self._others_below(centre + spread * _EVEN_Z, centre, spread)

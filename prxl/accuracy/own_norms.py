@@ -1,13 +1,17 @@
-"""A norm table rebuilt from the scores and ranks that a publisher reported for one group."""
+"""A test's norms and SEMs, rebuilt from what its publisher reported for one group of students."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from prxl.accuracy.norm_table import NormTable
+from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.rank_curve import RankCurve
-from prxl.core.arrays import Array
+from prxl.core.arrays import Array, Numbers, one_each
+from prxl.core.domains import FINITE, POSITIVE, PROPORTION, Domain
 from prxl.core.errors import NotAvailableError, OutOfRangeError
+from prxl.core.screening import FEWEST_STUDENTS
 from prxl.core.typed import END_SHARE
 
 # With fewer ranks, or less of the scale in SDs, chances stray from the full table's.
@@ -16,23 +20,41 @@ FEWEST_RANKS, NARROWEST_SPAN = 30, 2.0
 _MOST_OFF, _MOST_STRAYS = 0.035, 0.05
 # In SDs, how much wider than its due the run of scores at the last rank may be.
 _RUN_SLACK = 0.25
+# Even at a test's floor, no SEM is so many times the usual one. A code such as 999 is.
+MOST_SEM_RATIO = 10
+# Scores are pooled into so many steps at most, since every student's may be different.
+_MAX_STEPS = 200
 
 
-def own_norms(scores: Array, ranks: Array, students: Array) -> NormTable:
-    """The table that these scores and ranks came from, with its tails run on to the 1st and 99th.
+def own_norms(scores: Numbers, ranks: Numbers, sems: Numbers) -> NormedTest:
+    """The test that an export's own scores, percentiles and SEMs reveal, with no norm table.
 
-    scores, ranks: Pairs that were reported, with NaN for a missing one. Ranks are proportions.
-    students: How many have each pair.
+    It takes 30 different percentiles, over most of the scale, from one grade, subject and term.
+
+    scores, ranks: Each student's score, and percentile as a proportion. Either may be missing.
+    sems: One SEM, or each student's.
+
+    >>> from scipy.special import ndtr
+    >>> scores = np.arange(170, 231)
+    >>> round(own_norms(scores, ndtr((scores - 200) / 15).round(2), sems=3).rank(215), 2)
+    0.84
     """
+    given = one_each(scores=(scores, FINITE), ranks=(ranks, PROPORTION), sems=(sems, POSITIVE))
+    norms = rebuilt_table(*given[:2])
+    return with_pooled_sems(norms, placed(norms, *given[:2]), given[2])
+
+
+def rebuilt_table(scores: Array, ranks: Array) -> NormTable:
+    """The table that students' scores and ranks came from, run on to the 1st and the 99th."""
     known = ~np.isnan(scores + ranks)
-    scores, ranks, students = scores[known], ranks[known], students[known]
-    fits = _fits(ranks, np.interp(scores, *_rising(scores, ranks, students)))
-    if students[~fits].sum() > max(_MOST_STRAYS * students.sum(), 1):
+    scores, ranks = scores[known], ranks[known]
+    fits = _fits(ranks, np.interp(scores, *_rising(scores, ranks)))
+    if (~fits).sum() > max(_MOST_STRAYS * len(fits), 1):
         raise OutOfRangeError(
             "Its percentiles do not rise with its scores, so it mixes several norm tables: "
             "match on the grade, subject or term that tells them apart."
         )
-    listed, published = _rising(scores[fits], ranks[fits], students[fits])
+    listed, published = _rising(scores[fits], ranks[fits])
     _refuse_cap(listed, published)
     _refuse_cap(-listed[::-1], 1 - published[::-1])
     curve = RankCurve.unrounded(listed, published)
@@ -62,6 +84,38 @@ def is_one_table(scores: Array, ranks: Array) -> bool:
     return bool((np.diff(in_order) >= 0).all())
 
 
+def sem_domain(span: float | None, scores: Array) -> Domain:
+    """No real SEM is half of a norm table's `span`. With no table, a class's scores stand in."""
+    if span is not None:
+        return Domain(0, span / 2)
+    known = np.unique(scores[~np.isnan(scores)])
+    return Domain(0, float(np.ptp(known)) if known.size >= FEWEST_STUDENTS else np.inf)
+
+
+def odd_sems(sems: Array) -> NDArray[np.bool_]:
+    """Mark the SEMs that are too far above their group's usual one to be real."""
+    known = sems[~np.isnan(sems)]
+    usual = np.quantile(known, 0.5, method="inverted_cdf") if known.size else np.inf
+    return sems >= MOST_SEM_RATIO * usual
+
+
+def with_pooled_sems(norms: NormTable, scores: Array, sems: Array) -> NormedTest:
+    """The test whose SEM at each score is the mean of these students'."""
+    usable = norms.covers(scores) & ~np.isnan(sems)
+    if not usable.any():
+        raise NotAvailableError("No student has both a score and an SEM.")
+    step = np.unique(scores[usable], return_inverse=True)[1]
+    step = np.unique(step * _MAX_STEPS // (step.max() + 1), return_inverse=True)[1]
+    means, at = (np.bincount(step, each[usable]) / np.bincount(step) for each in (sems, scores))
+    if at[0] > norms.scores[-1] or at[-1] < norms.scores[0]:
+        # Students who are all past the table say nothing of how the SEM varies within it.
+        return NormedTest.on(norms, [np.median(means)])
+    # One student's unusual SEM, as after rapid guessing, is theirs and not the test's.
+    usual = np.median(sliding_window_view(np.pad(means, 1, "edge"), 3), axis=1)
+    # A shallow dip may be the foot of a U that few students are on. A deep one is a slip.
+    return NormedTest.on(norms, np.where(means < usual / 2, usual, np.minimum(means, usual)), at)
+
+
 def _refuse_cap(listed: Array, ranks: Array) -> None:
     """A last rank of 95 that stands for all the scores beyond would squash the whole tail."""
     if ranks[-1] > 0.985:
@@ -80,12 +134,11 @@ def _fits(ranks: Array, expected: Array) -> NDArray[np.bool_]:
     return abs(ranks - expected) <= _MOST_OFF
 
 
-def _rising(scores: Array, ranks: Array, students: Array) -> tuple[Array, Array]:
+def _rising(scores: Array, ranks: Array) -> tuple[Array, Array]:
     """Each distinct score, and the nearest ranks that never fall to its students' median ones."""
     order = np.lexsort((ranks, scores))
-    listed, group = np.unique(scores[order], return_inverse=True)
-    sizes, upto = np.bincount(group, students[order]), students[order].cumsum()
-    medians = ranks[order][upto.searchsorted(sizes.cumsum() - sizes / 2)]
+    listed, starts, sizes = np.unique(scores[order], return_index=True, return_counts=True)
+    medians = ranks[order][starts + (sizes - 1) // 2]
     if np.unique(medians).size < FEWEST_RANKS or np.ptp(ndtri(medians)) < NARROWEST_SPAN:
         raise NotAvailableError(
             f"It is too small to stand for the norms, which takes {FEWEST_RANKS} different "

@@ -4,37 +4,37 @@ import io
 import signal
 import sys
 from collections import Counter
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
-from prxl.core.errors import ON_COMMAND_LINE, InputError
+from prxl.core.errors import NAMING, InputError, as_flag
 
 # Each command's module is loaded on demand, so that `prxl calc` does not wait for pandas.
-_MODULES = {
-    "workbook": "workbook",
-    "report": "report",
-    "change": "change_command",
-    "wording": "wording_command",
-    "select": "select_command",
-    "equate": "equate",
-    "items": "items_command",
-    "calc": "calc",
-    "install": "addin",
-    "uninstall": "addin",
-    "doctor": "addin",
-    "addin": "addin",
+_COMMANDS = {
+    "workbook": "cli.workbook:workbook",
+    "report": "reports.roster.report:report",
+    "change": "reports.change.report:change_report",
+    "wording": "cli.wording:wording",
+    "select": "reports.selection.report:selection_report",
+    "equate": "reports.equate.report:equating_report",
+    "items": "reports.items.report:items_report",
+    "calc": "cli.calc:calc",
+    **{name: f"cli.addin:{name}" for name in ("install", "uninstall", "doctor", "addin")},
 }
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        return getattr(import_module(f"prxl.cli.{_MODULES[cmd_name]}"), cmd_name)
+        found = resolve_name(f"prxl.{_COMMANDS[cmd_name]}")
+        if isinstance(found, click.Command):
+            return found
+        return resolve_name("prxl.cli.reports:command_for")(found)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -61,7 +61,7 @@ def prxl() -> None:
 
 def main() -> None:
     """Run the command line. Any failure is one line and a non-zero exit."""
-    ON_COMMAND_LINE.set(True)
+    NAMING.set(as_flag)
     # Stopping as Ctrl+C does clears the drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     _print_any_letter()

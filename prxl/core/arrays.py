@@ -70,6 +70,19 @@ def one_number(name: str, value: object, domain: Domain) -> float | None:
     return domain.checked(name, float(number))
 
 
+def one_each(**columns: tuple[object, Domain]) -> list[Array]:
+    """Check some arguments that each have a value for every student, or one for all."""
+    require_same_labels({name: labels_of(values) for name, (values, _) in columns.items()})
+    arrays = {name: as_floats(name, values) for name, (values, _) in columns.items()}
+    for name, (_, domain) in columns.items():
+        domain.check_whole(name, arrays[name])
+    if len(shape := _common_shape(arrays)) != 1:
+        raise UnreadableError(
+            f"{next(iter(columns))} must be one column, of a value for each student."
+        )
+    return [np.broadcast_to(array, shape) for array in arrays.values()]
+
+
 def elementwise(
     **domains: Domain,
 ) -> Callable[[Callable[_Signature, Any]], Callable[_Signature, Result]]:

@@ -1,39 +1,72 @@
 """The errors that bad input raises, and how their messages name an option."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# The command line sets this, so that a message's advice can be typed as it stands.
-ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+# Unicode keeps these two characters for a program's own use, so no user's text has them.
+_MARKED = re.compile("\ufdd0(\\[[ -~]*\\])\ufdd1")
 
 
-def option(keyword: str, value: object = None) -> str:
-    """An option as the caller writes it: unit="points" in Python, --unit points in a command."""
-    if not ON_COMMAND_LINE.get():
-        return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
-    flag = "--" + keyword.replace("_", "-")
+class Cure(NamedTuple):
+    """An option that a message advises, and its value if it advises one."""
+
+    keyword: str
+    value: object = None
+
+
+def as_keyword(cure: Cure) -> str:
+    """As a Python call has it: unit='points'."""
+    return f"`{cure.keyword}`" if cure.value is None else f"{cure.keyword}={cure.value!r}"
+
+
+def as_flag(cure: Cure) -> str:
+    """As a command has it: --unit points."""
+    flag, value = "--" + cure.keyword.replace("_", "-"), cure.value
     if value is None or value is True:
         return flag
     return f"{flag} {value}" if re.fullmatch(r"[\w.=-]+", str(value)) else f'{flag} "{value}"'
+
+
+# Each door sets this, so that advice can be followed as it stands.
+NAMING: ContextVar[Callable[[Cure], str]] = ContextVar("naming", default=as_keyword)
+
+
+def option(keyword: str, value: object = None) -> str:
+    """Mark an option's place in a message. An InputError, or else `worded`, puts it into words."""
+    return f"\ufdd0{json.dumps([keyword, value], default=str)}\ufdd1"
+
+
+def worded(message: str, naming: Callable[[Cure], str] | None = None) -> str:
+    """A message with its options named, by default as the user's door names them."""
+    name = naming or NAMING.get()
+    return _MARKED.sub(lambda mark: name(Cure(*json.loads(mark[1]))), message)
 
 
 class InputError(ValueError):
     """Input that prxl refuses. The message is one sentence that names the cause and the cure.
 
     `token` is the error that a cell shows. `where` marks the elements at fault, if only some are,
-    so that a spilled range can lose just those cells.
+    so that a spilled range can lose just those cells. `cures` has the options that it names.
     """
 
     token = "#VALUE!"
 
     # The message is the only positional argument, in every subclass, since pickle passes just that.
     def __init__(self, message: str, *, where: NDArray[np.bool_] | None = None) -> None:
-        super().__init__(message)
-        self.where = where
+        super().__init__(worded(message))
+        self.marked, self.where = message, where
+
+    @property
+    def cures(self) -> list[Cure]:
+        """The options that the message names, in its order."""
+        return [Cure(*json.loads(mark)) for mark in _MARKED.findall(self.marked)]
 
     @classmethod
     def raise_where(cls, bad: ArrayLike, values: ArrayLike, message: Callable[[str], str]) -> None:
@@ -58,3 +91,14 @@ class NotAvailableError(InputError):
     """A blank, or a look-up outside its table."""
 
     token = "#N/A"
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Start any refusal with the place of what is at fault."""
+    try:
+        yield
+    except InputError as error:
+        error.marked = f"{place}: {error.marked}"
+        error.args = (worded(error.marked),)
+        raise

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from prxl.core.arrays import Array
+from prxl.core.arrays import Array, Numbers, as_floats, labels_of, require_same_labels
+from prxl.core.domains import POSITIVE
+from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.equating.moments import tally
 
 # The chance of flagging any item when none has drifted, and the least shift that is worth a flag.
@@ -33,9 +35,32 @@ class Drift:
     is_flagged: NDArray[np.bool_]
 
 
-def find_drift(x: Array, y: Array, points: Array) -> Drift:
-    """Check the common items, from each group's row of marks for each student."""
-    marks, items = np.vstack([x, y]), len(points)
+def item_drift(x: Numbers, y: Numbers, max_points: Numbers = None) -> Drift:
+    """Check whether any common item has changed between two forms.
+
+    x, y: Each group's marks on the common items, with a row for each student and the items in the
+        same order. A blank scores 0.
+    max_points: What every item is worth, or each. The default is its highest mark, and at least 1.
+    """
+    require_same_labels({"x": labels_of(x)[1:], "y": labels_of(y)[1:]})
+    x, y = np.nan_to_num(as_floats("x", x)), np.nan_to_num(as_floats("y", y))
+    if (
+        x.ndim != 2
+        or x.shape[1:] != y.shape[1:]
+        or x.shape[1] < FEWEST_COMMON_ITEMS
+        or not x.size * y.size
+    ):
+        raise UnreadableError(
+            f"x and y each need students' marks on the same {FEWEST_COMMON_ITEMS} or more items."
+        )
+    marks, items = np.vstack([x, y]), x.shape[1]
+    highest = np.fmax(marks.max(axis=0), 1 if max_points is None else 0)
+    points = highest if max_points is None else as_floats("max_points", max_points)
+    POSITIVE.check_whole("max_points", points)
+    if points.size not in (1, items) or (highest > points).any():
+        raise OutOfRangeError(
+            "max_points must be one number or one for each item, and no mark above it."
+        )
     took_x = np.arange(len(marks)) < len(x)
     is_flagged, least_z = np.zeros(items, dtype=bool), -ndtri(FALSE_ALARMS / 2 / items)
     while True:

@@ -103,4 +103,4 @@ def _scale(
         why = error.complaint.format(**cures)
         raise OutOfRangeError(f"In {name}, the score {error.score:.15g} {why}.") from None
     except InputError as error:
-        raise type(error)(f"In {name}: {error}") from None
+        raise type(error)(f"In {name}: {error.marked}") from None

@@ -1,73 +1,57 @@
-"""CSV files, written so that text stays text."""
+"""Writing a LongList as CSV, so that text stays text."""
 
 import codecs
-import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
-from types import SimpleNamespace
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import IO, Any
 
+from prxl.output.document import LongList
 from prxl.tables.cells import Cell, as_text
 
-_LINE_END = csv.excel.lineterminator
-_FORMULA_START = frozenset("=+-@ \t\r\n")
 # What a spreadsheet would run, which is anything but a number that starts with one of these signs.
 _RUNS = r"(?![+-][\d.,]*(?:[eE][+-]?\d+)?%?\s*{end})[=+\-@]"
 _FORMULA = re.compile(r"\s*" + _RUNS.format(end=r"\Z"))
 _FORMULA_LINE = re.compile(r"\n[^\S\n]*" + _RUNS.format(end="$"), re.MULTILINE)
-_LINES_AT_ONCE = 500
+_ROWS_AT_ONCE, _REMEMBERED = 1_000, 20_000
 
 
-def write_csv(file: IO[bytes], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write rows in UTF-8, marked so that Excel knows it.
+def write_csv(file: IO[bytes], listed: LongList, tell: Callable[[int], None]) -> None:
+    """Write UTF-8, marked so that Excel knows it. `tell` is as in `write_list`.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
-    write_lines(file, map(line_maker(","), rows))
-
-
-def line_maker(separator: str) -> Callable[[Sequence[Cell]], str]:
-    """A function that gives cells as a line of CSV, or part of one, with no line ending."""
-    quoted = _quoter(separator)
-
-    def line(cells: Sequence[Cell]) -> str:
-        texts = [
-            cell if type(cell) is str and cell[:1] not in _FORMULA_START else _inert(cell)
-            for cell in cells
+    (separator, mark), columns = listed.csv_style, listed.columns
+    field = cache(lambda mark: _field_maker(separator, mark))
+    makers = [field(mark if column.number_format else ".") for column in columns]
+    header = separator.join(field(".")(column.name) for column in columns)
+    file.write(codecs.BOM_UTF8 + f"{header}\r\n".encode())
+    for batch in listed.batches(_ROWS_AT_ONCE):
+        fields: list[Any] = [
+            cells if _is_plain(cells, separator) else map(make, cells)
+            for cells, make in zip(batch, makers, strict=True)
         ]
-        return quoted(texts)[: -len(_LINE_END)]
+        file.write("\r\n".join([*map(separator.join, zip(*fields, strict=True)), ""]).encode())
+        tell(len(batch[0]))
 
-    return line
+
+def _field_maker(separator: str, mark: str) -> Callable[[Cell], str]:
+    @lru_cache(_REMEMBERED)
+    def field(cell: Cell) -> str:
+        text = as_text(cell).replace(".", mark) if isinstance(cell, float) else as_text(cell)
+        text = f"'{text}" if _FORMULA.match(text) else text
+        is_quoted = separator in text or '"' in text or "\r" in text or "\n" in text
+        return '"' + text.replace('"', '""') + '"' if is_quoted else text
+
+    return field
 
 
-def lines_of(rows: Sequence[list[Any]], separator: str) -> list[str]:
-    """The lines that `line_maker` gives, and sooner, since most rows need no close look."""
+def _is_plain(cells: list[Any], separator: str) -> bool:
+    """Whether some cells are all text that can stand as it is, as most names and IDs can."""
     try:
-        text = "\n".join(["", *chain.from_iterable(rows)])
-    except TypeError:  # some cell is not text
-        text = ""
-    if text.count("\n") != sum(map(len, rows)) or _FORMULA_LINE.search(text):
-        return list(map(line_maker(separator), rows))
-    # A lone blank cell is quoted too.
-    if separator in text or '"' in text or "\r" in text or [""] in rows:
-        return [line[: -len(_LINE_END)] for line in map(_quoter(separator), rows)]
-    return list(map(separator.join, rows))
-
-
-def write_lines(file: IO[bytes], lines: Iterable[str]) -> None:
-    """Write the lines that `line_maker` made."""
-    file.write(codecs.BOM_UTF8)
-    waiting = iter(lines)
-    while batch := list(islice(waiting, _LINES_AT_ONCE)):
-        file.write(_LINE_END.join([*batch, ""]).encode())
-
-
-def _quoter(separator: str) -> Callable[[Iterable[str]], str]:
-    # A writer returns whatever its file's `write` does.
-    return csv.writer(SimpleNamespace(write=str), delimiter=separator).writerow
-
-
-def _inert(cell: Cell) -> str:
-    text = as_text(cell)
-    return f"'{text}" if _FORMULA.match(text) else text
+        text = "\n".join(["", *cells])
+    except TypeError:
+        return False
+    if separator in text or '"' in text or "\r" in text or text.count("\n") != len(cells):
+        return False
+    return not (any(sign in text for sign in "=+-@") and _FORMULA_LINE.search(text))

@@ -69,6 +69,11 @@ def axis(title: str, **options: object) -> dict[str, Any]:
     } | options
 
 
+def count_axis(title: str, most: float) -> dict[str, Any]:
+    """An axis for counts up to `most`, which must not be ticked at half a student."""
+    return axis(title, min=0, num_format="#,##0") | ({"major_unit": 1} if most < 10 else {})
+
+
 def add_chart(workbook: Workbook, title: str, **kind: str) -> Any:
     """An empty chart of XlsxWriter's `type` and `subtype`, with its title, frame and legend."""
     chart = workbook.add_chart(kind)

@@ -1,13 +1,15 @@
 """Each item's difficulty and discrimination, and which items need a second look."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prxl.core.arrays import Array, Numbers
+from prxl.core.arrays import Array, Numbers, as_floats
+from prxl.core.errors import UnreadableError
 from prxl.reliability.item_scores import BlankRule, ItemScores, Responses
 
 # In standard errors: how far below 0 a correlation must be to suggest a wrong key, and how far
@@ -101,26 +103,87 @@ def _flag(variance: float, rest_r: float, students: int) -> ItemFlag:
 
 
 @dataclass(frozen=True, eq=False)
+class Choices:
+    """One item's options, the right ones, and which each student chose: from 0 up, or -1."""
+
+    options: tuple[str, ...]
+    right: tuple[str, ...]
+    chosen: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, names: Sequence[str], which: NDArray[np.intp], right: Sequence[str]) -> "Choices":
+        """From the `names` of the answers, with "" for a blank, and `which` each student gave."""
+        options = tuple(sorted({*names, *right} - {""}))
+        places = {name: place for place, name in enumerate(options)}
+        return cls(options, tuple(right), np.array([places.get(name, -1) for name in names])[which])
+
+    @property
+    def scores(self) -> Array:
+        """1 for a right answer, 0 for any other, and NaN for a blank."""
+        return np.array([*(each in self.right for each in self.options), np.nan])[self.chosen]
+
+
+@dataclass(frozen=True, eq=False)
 class OptionStatistics:
-    """For one item, each option's share of the students, and its correlation with the rest.
+    """One item's `options`, each one's share of the students, and its correlation with the rest.
 
     `rival` is the option, if any, that the stronger students clearly prefer to the key.
     """
 
+    options: tuple[str, ...]
     shares: Array
     rest_r: Array
-    rival: int | None
+    rival: str | None
 
 
-def option_statistics(
-    items: ItemScores, item: int, chosen: NDArray[np.integer], options: int
-) -> OptionStatistics:
-    """Distractor analysis. `chosen` has each student's option from 0 up, or -1 for a blank."""
+def option_statistics(answers: Any, key: Sequence[object]) -> list[OptionStatistics]:
+    """Distractor analysis, for each item. A student who answered nothing is left out.
+
+    answers: The options that were chosen, with a row for each student and a column for each item.
+    key: Each item's right option, as the answers write it, as in "BDAC". "A/B" allows either.
+
+    >>> option_statistics([list("AB"), list("AB"), list("CB"), list("CA")], "AB")[1].shares.tolist()
+    [0.25, 0.75]
+    """
+    block = np.asarray(answers, dtype=object)
+    if block.ndim != 2 or block.shape[1] != len(key):
+        raise UnreadableError(f"answers needs a column for each of the key's {len(key)} items.")
+    columns = (np.unique(list(map(_option, each)), return_inverse=True) for each in block.T)
+    choices = [
+        Choices.of(names.tolist(), which, _option(right).split("/"))
+        for (names, which), right in zip(columns, key, strict=True)
+    ]
+    items = ItemScores.of(np.column_stack([each.scores for each in choices]))
+    if not items.used.all():
+        raise UnreadableError(f"Nobody answered item {items.used.argmin() + 1}: leave it out.")
+    kept = (replace(each, chosen=each.chosen[items.kept]) for each in choices)
+    return [item_options(items, item, each) for item, each in enumerate(kept)]
+
+
+def _option(answer: object) -> str:
+    if isinstance(answer, str):
+        return answer.strip().upper()
+    return "" if np.isnan(number := as_floats("answers", [answer])[0]) else f"{number:.15g}"
+
+
+def with_doubted_keys(
+    statistics: ItemStatistics, options: Mapping[int, OptionStatistics]
+) -> ItemStatistics:
+    """A key is also in doubt if stronger students prefer another option, or nobody chose it."""
+    flags = list(statistics.flags)
+    for item, own in options.items():
+        if own.rival is not None or statistics.difficulty[item] == 0:
+            flags[item] = ItemFlag.MISKEYED
+    return replace(statistics, flags=tuple(flags))
+
+
+def item_options(items: ItemScores, item: int, choices: Choices) -> OptionStatistics:
+    """`option_statistics` for one item, whose test has been marked."""
     right = items.scores[:, item]
     rest = items.totals - right
     rest -= rest.mean()
     shares, sums, earned = (
-        np.bincount(chosen + 1, weights, options + 1)[1:] / items.students
+        np.bincount(choices.chosen + 1, weights, len(choices.options) + 1)[1:] / items.students
         for weights in (None, rest, right)
     )
     rest_r = _binary_correlation(sums, shares, rest.var())
@@ -128,7 +191,8 @@ def option_statistics(
     z = np.nan_to_num(np.where(earned > 0, 0, rest_r)) * np.sqrt(items.students - 1)
     lead = z - key_r * np.sqrt(items.students - 1)
     is_rival = (z > RIVAL_Z) & (lead > RIVAL_LEAD_Z)
-    return OptionStatistics(shares, rest_r, int(z.argmax()) if is_rival.any() else None)
+    rival = choices.options[z.argmax()] if is_rival.any() else None
+    return OptionStatistics(choices.options, shares, rest_r, rival)
 
 
 def _binary_correlation(covariance: Array, share: Array, variance: float) -> Array:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
-from functools import cache, lru_cache
+from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -40,7 +40,6 @@ Cell = str | float | bool | date | time | timedelta | Formatted | None
 Row = tuple[int, list[Cell]]
 # Some cells' values, as they are shown, by their keys.
 Held = Mapping[str, str]
-RowGroups = dict[tuple[str, ...], tuple[tuple[Cell, ...], list[int]]]
 
 # Stands for a formula that has no stored value. No worksheet's text can hold this character.
 UNCALCULATED = "\0 a formula with no stored value"
@@ -48,15 +47,11 @@ UNCALCULATED = "\0 a formula with no stored value"
 
 @dataclass
 class Marks:
-    """What a sheet hides, its last row with a value, and its cells that are merged downwards.
-
-    `merged_down` has, by first row, the position and last row of each.
-    """
+    """What a sheet hides, and its merged ranges, such as "B2:B3". Columns count from 0."""
 
     hidden_columns: list[range] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
-    last_row: int | None = None
-    merged_down: dict[int, list[tuple[int, int]]] = field(default_factory=dict)
+    merges: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -64,14 +59,21 @@ class Grid:
     """Rows that may hold a table: one sheet, or a CSV file split at one separator.
 
     `top` gives the rows leniently, to look for a header in. `below` takes the header, and gives
-    the rows under it. Both leave out a file's empty rows.
+    the rows under it. Both leave out a file's empty rows. A sheet's `marks` are known only once
+    `below` has reached its end. `labels` is a DataFrame's index.
     """
 
     name: str
     top: Callable[[], Iterator[Row]]
     below: Callable[[Row], Iterator[Row]]
     separator: str | None = None
-    marks: Callable[[], Marks] = Marks
+    marks: Marks = field(default_factory=Marks)
+    labels: Any = None
+
+
+def logical(value: bool) -> Formatted:
+    """TRUE or FALSE as a table holds it, since Python and pandas would take a bare one for 1."""
+    return Formatted(value, "General")
 
 
 def is_blank(cell: object) -> bool:
@@ -93,7 +95,7 @@ def as_typed(cell: Cell) -> Typed | None:
     value = cell.value if isinstance(cell, Formatted) else cell
     if isinstance(value, str):
         return parse(value)
-    return Typed(value) if isinstance(value, int | float) else None
+    return Typed(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
 def shown(cell: Any) -> str:
@@ -123,15 +125,6 @@ def value_key(cell: Cell) -> str:
 def held_in(cells: Iterable[Cell]) -> Held:
     """The different values of some cells. Blanks are left out."""
     return {value_key(cell): as_text(cell) for cell in set(cells) if not is_blank(cell)}
-
-
-def rows_by_key(rows: Iterable[tuple[Cell, ...]]) -> RowGroups:
-    """By their cells' `value_key`s, the first of the rows that are alike, and all their places."""
-    groups: RowGroups = {}
-    key_of = cache(value_key)
-    for place, cells in enumerate(rows):
-        groups.setdefault(tuple(map(key_of, cells)), (cells, []))[1].append(place)
-    return groups
 
 
 def in_order(key: tuple[str, ...]) -> list[tuple[int, str]]:

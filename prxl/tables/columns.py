@@ -1,9 +1,9 @@
 """One column of a table, which can say where each of its cells is."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,12 @@ from prxl.tables.excel_errors import raise_if_error
 
 @dataclass(frozen=True)
 class Column:
-    """A range's cells, or a file's. Those have a `source`, row numbers and rows `left_out`."""
+    """A range's cells, or a file's. Those have a `source`, and row numbers."""
 
     name: str
     cells: Sequence[Any]
     source: str = ""
     rows: Sequence[int] = ()
-    header: Sequence[str] = ()
-    left_out: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -36,11 +34,11 @@ class Column:
             return f"{self.source}, row {self.rows[index]}, column {self.name!r}"
         return f"Entry {index + 1} of {self.name}"
 
-    def only(self, kept: Sequence[bool]) -> "Column":
+    def only(self, kept: Sequence[bool]) -> Self:
         """The rows of a file that are marked."""
         return self.at(np.flatnonzero(kept).tolist())
 
-    def at(self, indices: Sequence[int]) -> "Column":
+    def at(self, indices: Sequence[int]) -> Self:
         """The rows of a file at some positions."""
         cells, rows = ([whole[index] for index in indices] for whole in (self.cells, self.rows))
         return replace(self, cells=cells, rows=rows)

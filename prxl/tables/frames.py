@@ -3,26 +3,22 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from prxl.core.errors import UnreadableError
-from prxl.tables.cells import Cell, Grid, Row
+from prxl.tables.cells import Cell, Grid, Row, logical
 from prxl.tables.titles import Joined
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Series
 
 _ROWS_AT_ONCE = 10_000
 
 
-def frame_grid(frame: "DataFrame") -> Grid:
+def frame_grid(frame: pd.DataFrame) -> Grid:
     """The frame's rows, counted from 1. An index that is more than row numbers comes first."""
-    import pandas as pd  # Only callers with a DataFrame wait for it.
-
     if not isinstance(frame, pd.DataFrame):
         raise UnreadableError(f"A table is a path or a DataFrame, not a {type(frame).__name__}.")
+    labels = frame.index
     if frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index):
         repeats_columns = all(name in frame.columns for name in frame.index.names)
         frame = frame.reset_index(drop=repeats_columns, allow_duplicates=True)
@@ -34,7 +30,7 @@ def frame_grid(frame: "DataFrame") -> Grid:
             columns = [_cells(column) for _, column in part.items()]
             yield from enumerate(map(list, zip(*columns, strict=True)), start + 1)
 
-    return Grid("The DataFrame", lambda: iter([(0, names)]), rows)
+    return Grid("The DataFrame", lambda: iter([(0, names)]), rows, labels=labels)
 
 
 def _name(label: object) -> str:
@@ -45,7 +41,7 @@ def _name(label: object) -> str:
     return Joined.of(" ".join(groups), own)
 
 
-def _cells(column: "Series") -> list[Cell]:
+def _cells(column: pd.Series) -> list[Cell]:
     # NumPy's own numbers keep their precision, which a list would widen.
     values = column.array if column.dtype.kind == "f" else column.tolist()
     blanks = column.isna().tolist()
@@ -58,6 +54,8 @@ def _cell(value: object) -> Cell:
         value = float(str(value))
     elif isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, bool):
+        return logical(value)
     if isinstance(value, float | Decimal):
         return float(value) if np.isfinite(float(value)) else str(value)
     if isinstance(value, datetime | time) and value.tzinfo is not None:

@@ -7,10 +7,9 @@ import numpy as np
 from prxl.core.errors import UnreadableError, option
 from prxl.tables.cells import name_key
 from prxl.tables.columns import Column
-from prxl.tables.file_columns import read_columns
+from prxl.tables.file_columns import FileColumn
 from prxl.tables.headings import may_part_tests, numbers_rows
-from prxl.tables.reading import Reading
-from prxl.tables.table import Source
+from prxl.tables.table import Table
 
 _SCORE_HEADING = re.compile("score|mark|points|correct|raw|total")
 # So many distinct scores in order are a scale, however they are spaced.
@@ -21,17 +20,13 @@ _LOOSE_COUNT_HEADING = re.compile("[nf]|number|(numberof)?(students|pupils|candi
 
 
 def refuse_frequency_table(
-    source: Source,
-    reading: Reading,
-    own: Column,
-    forms: tuple[str, ...],
-    pair: tuple[Column, Column] | None,
+    own: FileColumn, forms: tuple[str, ...], pair: tuple[Column, Column] | None
 ) -> None:
     """Read as one student a row, it would give a conversion that looks plausible.
 
     `pair` is the two columns of scores, if this could be a joint table of them.
     """
-    others = [name for name in own.header if name_key(name) not in map(name_key, forms)]
+    others = [name for name in own.table.header if name_key(name) not in map(name_key, forms)]
     for index, name in enumerate(others):
         key, cure = name_key(name), None
         is_count = _COUNT_HEADING.fullmatch(key)
@@ -44,11 +39,9 @@ def refuse_frequency_table(
                 f'add {option("score", own.name)}, and name the counts, "{name}", with '
                 f"{option('x')} and {option('y')}"
             )
-        elif is_count or (
-            (may_be_count or is_only_other) and _counts_pairs(source, name, reading, pair)
-        ):
+        elif is_count or ((may_be_count or is_only_other) and _counts_pairs(own.table, name, pair)):
             cure = f"add {option('count', name)}"
-        elif may_be_scale and _lists_a_scale(_numbers(source, [name, own.name], reading)):
+        elif may_be_scale and _lists_a_scale(_numbers(own.table, name)):
             cure = f"add {option('score', name)}"
         if cure:
             raise UnreadableError(
@@ -57,23 +50,20 @@ def refuse_frequency_table(
             )
 
 
-def _counts_pairs(
-    source: Source, name: str, reading: Reading, pair: tuple[Column, Column] | None
-) -> bool:
+def _counts_pairs(table: Table, name: str, pair: tuple[Column, Column] | None) -> bool:
     """Whether no pair of scores comes twice, and column `name` has numbers that do, unlike IDs."""
     if pair is None:
         return False
     rows = [row for row in zip(pair[0].cells, pair[1].cells, strict=True) if None not in row]
     if len(rows) < _LONG_RUN or len(set(rows)) < len(rows):
         return False
-    numbers = _numbers(source, [name, pair[0].name], reading)
+    numbers = _numbers(table, name)
     return len(set(numbers)) < len(numbers)
 
 
-def _numbers(source: Source, names: list[str], reading: Reading) -> list[float]:
-    """The numbers in the first of two columns. The second settles which table is meant."""
+def _numbers(table: Table, name: str) -> list[float]:
     try:
-        return _floats(read_columns(source, names, reading, skip_summaries=True)[0])
+        return _floats(FileColumn.of(table, table.find(name))) if name else []
     except UnreadableError:
         return []
 

@@ -77,7 +77,7 @@ def _only_header(grid: Grid, matches: list[Row], stated: int | None) -> Row:
     return first
 
 
-def find_column(grid: Grid, header: Row, name: Name) -> int:
+def find_column(source: str, header: Row, name: Name) -> int:
     """The position of the one column called `name`. An exact spelling settles a tie."""
     number, cells = header
     positions = _positions(cells, name)
@@ -89,7 +89,7 @@ def find_column(grid: Grid, header: Row, name: Name) -> int:
         for position in positions
     )
     raise ColumnError(
-        f"{grid.name}, row {number}: columns {rivals} could each be {_spellings(name)[0]!r}: "
+        f"{source}, row {number}: columns {rivals} could each be {_spellings(name)[0]!r}: "
         "choose one by a name that no other column has."
     )
 

@@ -25,28 +25,20 @@ _MARKS = {"TRUE": 1.0, "FALSE": 0.0}
 _OUT_OF = re.compile(r"(\d+(?:\.\d+)?) / \d+")
 
 
-class CellCoder:
-    """Numbers the distinct cells of a table, so that each is read once however often it comes."""
-
-    def __init__(self) -> None:
-        self._codes: defaultdict[Any, int] = defaultdict(count().__next__)
-
-    def codes(self, rows: Sequence[Sequence[Any]], width: int) -> NDArray[np.int32]:
-        """A code for each cell of some rows, which are all `width` long."""
-        cells = map(self._codes.__getitem__, chain.from_iterable(rows))
-        return np.fromiter(cells, np.int32, len(rows) * width).reshape(-1, width)
-
-    def coded(self, codes: NDArray[np.int32]) -> "CodedCells":
-        """The cells that some codes stand for."""
-        return CodedCells(list(self._codes), codes)
-
-
 @dataclass(frozen=True, eq=False)
 class CodedCells:
     """A table's distinct cells, and which of them stands in each place."""
 
     distinct: list[Any]
     codes: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]] | NDArray[np.object_]) -> "CodedCells":
+        """Number the distinct cells, so that each is read once however often it comes."""
+        known: defaultdict[Any, int] = defaultdict(count().__next__)
+        cells = rows.flat if isinstance(rows, np.ndarray) else chain.from_iterable(rows)
+        codes = np.fromiter(map(known.__getitem__, cells), np.int32, len(rows) * len(rows[0]))
+        return cls(list(known), codes.reshape(len(rows), -1))
 
     def column(self, position: int) -> list[Any]:
         """One column's cells."""
@@ -122,9 +114,8 @@ def read_item_block(
     headings = [as_text(cell).strip() if has_header else "" for cell in responses[start]]
     start += has_header
     labels = ItemLabels.of(headings, range(start + 1, len(responses) + 1))
-    coder = CellCoder()
     # A blank row keeps a header with nothing under it from being a block of no rows.
-    scores = coder.coded(coder.codes(responses[start:] or [[None] * width], width)).scores(labels)
+    scores = CodedCells.of(responses[start:] or [[None] * width]).scores(labels)
     for item, heading in enumerate(headings):
         if is_no_item(heading) and (scores[:, item] > 1).any():
             raise OutOfRangeError(

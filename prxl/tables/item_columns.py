@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
 from prxl.tables.cells import Cell, Formatted, Grid, Row, as_text, is_blank
-from prxl.tables.header import ROWS_SEARCHED, Name, find_column
+from prxl.tables.header import ROWS_SEARCHED, Name
 from prxl.tables.headings import is_no_item
 from prxl.tables.item_cells import is_item_header, item_score
 from prxl.tables.item_rows import KEY_LABEL, ItemRows, is_key_or_points, row_label
@@ -111,7 +111,7 @@ def find_named(table: Table, name: str) -> int:
             f"{table.name} has no column {name!r}: its columns run from {header[0]!r} to "
             f"{header[-1]!r}, if row {table.header_row[0]} is the header."
         )
-    return find_column(table.grid, table.header_row, name)
+    return table.find(name)
 
 
 def keyed_columns(table: Table, items: Sequence[str]) -> list[int]:

@@ -8,6 +8,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.arrays import Array, Numbers
 from prxl.core.errors import UnreadableError
+from prxl.reliability.item_analysis import Choices
 from prxl.reliability.item_labels import ItemLabels
 from prxl.reliability.item_scores import BlankRule, ItemScores, stated_points
 from prxl.tables.cells import Cell, is_blank, shown
@@ -22,7 +23,6 @@ from prxl.tables.item_columns import (
 )
 from prxl.tables.item_keys import (
     AnswerKey,
-    Choices,
     Key,
     choices_in,
     key_in_row,
@@ -33,7 +33,8 @@ from prxl.tables.item_keys import (
 from prxl.tables.item_rows import ItemRows, read_item_rows, refuse_non_students
 from prxl.tables.mixed_tests import refuse_mixed_tests
 from prxl.tables.reading import Reading
-from prxl.tables.table import Source, Table, open_table
+from prxl.tables.sources import read_table
+from prxl.tables.table import Source, Table
 
 _ACCOUNTS = "username", "email", "email address"
 
@@ -42,20 +43,16 @@ _ACCOUNTS = "username", "email", "email address"
 class ItemFile:
     """What an item file holds.
 
-    source: The file, and its sheet, as a message names them.
-    items: The scores that can be analysed. Its `kept` says which of `rows` they are.
-    rows: The file's own number for each student's row.
-    ids: The columns that tell those students apart, by heading.
+    table: The students' rows, whose columns have the roles "id", "items" and "anchor".
+    items: The scores that can be analysed. Its `kept` says which of those rows they are.
     choices: For each item that was marked by a key, the options that the kept students chose.
     other_columns: The headings of the columns that are not items.
     left_out: How many rows were left out, by reason.
     has_points: Whether the items' points were stated, and not taken from the highest scores.
     """
 
-    source: str
+    table: Table
     items: ItemScores
-    rows: Sequence[int]
-    ids: Mapping[str, Sequence[Cell]]
     choices: Mapping[int, Choices]
     other_columns: Sequence[str]
     left_out: Mapping[str, int]
@@ -68,7 +65,8 @@ def read_item_file(
     *,
     items: Sequence[str] = (),
     ids: Sequence[str] = (),
-    key: "AnswerKey | None" = None,
+    anchor: Sequence[str] = (),
+    key: AnswerKey | None = None,
     max_points: Numbers = None,
     blanks: BlankRule = "zero",
     parts_tests: Callable[[str], bool] = names_a_test,
@@ -80,24 +78,32 @@ def read_item_file(
     A column whose heading `parts_tests` must have one value, or else be chosen by `reading`.
     """
     given = Key() if key is None else read_key(key, reading)
-    with open_table(source, (), reading, find_item_header) as table:
-        header = [name or xl_col_to_name(at) for at, name in enumerate(table.header)]
-        rows = read_item_rows(table, needs_key=key is None, needs_points=max_points is None)
-        naming = [find_named(table, name) for name in ids]
-        if items:
-            positions = named_columns(table, items)
-        elif given.items:
-            positions = keyed_columns(table, given.items)
-        else:
-            taken = {*naming, *table.choosing}
-            positions = evident_columns(table, rows, taken, keyed=bool(given.answers or rows.key))
-        given = _in_order(given, table, positions)
-        others = [at for at in range(len(header)) if at not in positions]
-        visible = [at for at in others if not table.is_hidden(at)]
-        naming = naming or _evident_ids(header, visible)
+    table = read_table(source, reading, as_shown=False, find=find_item_header)
+    rows = read_item_rows(table, needs_key=key is None, needs_points=max_points is None)
+    table = rows.students
+    header = [name or xl_col_to_name(at) for at, name in enumerate(table.header)]
+    naming, common = (
+        [find_named(table, name) for name in ids],
+        named_columns(table, anchor, "anchor"),
+    )
+    if items:
+        positions = named_columns(table, items)
+    elif given.items:
+        positions = keyed_columns(table, given.items)
+    else:
+        taken = {*naming, *table.choosing}
+        positions = evident_columns(table, rows, taken, keyed=bool(given.answers or rows.key))
+    given = _in_order(given, table, positions)
+    others = [at for at in range(len(header)) if at not in positions]
+    naming = naming or _evident_ids(header, [at for at in others if not table.is_hidden(at)])
+    table = replace(
+        table, roles={"id": naming, "items": positions, "anchor": common}, figures=positions
+    )
     tests = {header[at]: rows.cells.column(at) for at in others if parts_tests(header[at])}
     refuse_mixed_tests(table.name, reading, tests)
-    labels = ItemLabels([header[at] for at in positions], positions, rows.numbers, table.name)
+    labels = ItemLabels(
+        [header[at] for at in positions], positions, table.numbers.tolist(), table.name
+    )
     own = replace(rows.cells, codes=rows.cells.codes[:, positions])
     answers = given.answers
     if key is None and rows.key:
@@ -106,20 +112,17 @@ def read_item_file(
     if max_points is None:
         max_points = _listed_points(given, rows, labels)
     _award_points(scores, list(choices), max_points, labels)
-    named = {header[at]: rows.cells.column(at) for at in naming}
-    refuse_non_students(scores, named, labels)
+    refuse_non_students(table, naming, scores, labels)
     checked = ItemScores.of(scores, max_points, blanks, labels)
     left_out = {
-        **table.left_out,
+        **table.counts_left_out,
         "Students who answered nothing, left out": int((~checked.kept).sum()) - checked.incomplete,
         "Students with a blank, left out": checked.incomplete,
     }
     others += [at for at, is_used in zip(positions, checked.used, strict=True) if not is_used]
     return ItemFile(
-        source=table.name,
+        table=table,
         items=checked,
-        rows=rows.numbers,
-        ids=named,
         choices=_of_kept(choices, checked),
         other_columns=[header[at] for at in sorted(others) if table.header[at]],
         left_out={why: number for why, number in left_out.items() if number},

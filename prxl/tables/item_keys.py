@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.reliability.item_analysis import Choices
 from prxl.reliability.item_labels import ItemLabels
 from prxl.tables.cells import Cell, as_text, is_blank, value_key
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.item_cells import CodedCells, item_score
 from prxl.tables.reading import Reading, several
-from prxl.tables.table import Source, is_table, open_table
+from prxl.tables.sources import read_table
+from prxl.tables.table import Source, is_table
 
 # "BDAC", "B,D,A/B,-", a list, a dictionary by item, or a table with the columns Item and Key.
-AnswerKey: TypeAlias = "str | Sequence[Cell] | Mapping[str, Cell] | Source"
+AnswerKey: TypeAlias = str | Sequence[Cell] | Mapping[str, Cell] | Source
 
 _KEY_COLUMNS = ("Item", "Question"), ("Key", "Answer", "Correct answer")
 _POINTS_COLUMNS = "Points", "Marks", "Max points", "Weight"
@@ -36,20 +36,6 @@ class Key:
     answers: Sequence[Cell] = ()
     points: Sequence[Cell] = ()
     items: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Choices:
-    """One item's options, the right ones, and which each student chose: from 0 up, or -1."""
-
-    options: tuple[str, ...]
-    right: tuple[str, ...]
-    chosen: NDArray[np.intp]
-
-    @property
-    def scores(self) -> Array:
-        """1 for a right answer, 0 for any other, and NaN for a blank."""
-        return np.array([*(each in self.right for each in self.options), np.nan])[self.chosen]
 
 
 def read_key(key: AnswerKey, reading: Reading) -> Key:
@@ -74,15 +60,18 @@ def _letters(text: str) -> list[str]:
 
 
 def _key_table(source: Source, reading: Reading) -> Key:
+    table = read_table(
+        source, Reading(encoding=reading.encoding), {"key": _KEY_COLUMNS}, as_shown=False
+    )
+    table, (item, answer) = table.chosen(), table.figures
+    worth = [at for at in map(table.position, _POINTS_COLUMNS) if at is not None][:1]
+    table.refuse_uncalculated(worth)
     rows: dict[str, list[Cell]] = {}
-    with open_table(source, _KEY_COLUMNS, Reading(encoding=reading.encoding)) as table:
-        item, answer = table.positions
-        worth = [at for at in map(table.position, _POINTS_COLUMNS) if at is not None][:1]
-        for number, cells in table.rows(needed=[item, answer, *worth]):
-            if (name := as_text(cells[item]).strip()) in rows:
-                raise UnreadableError(f"{table.place(number, item)} repeats {name!r}: keep one.")
-            if name:
-                rows[name] = cells
+    for number, *cells in table.cells.itertuples():
+        if (name := as_text(cells[item]).strip()) in rows:
+            raise UnreadableError(f"{table.place(number, item)} repeats {name!r}: keep one.")
+        if name:
+            rows[name] = cells
     points = [cells[at] for cells in rows.values() for at in worth]
     return Key([cells[answer] for cells in rows.values()], points, list(rows))
 
@@ -117,9 +106,7 @@ def choices_in(cells: CodedCells, item: int, entry: Cell, reading: Reading) -> C
     for cell in given:
         raise_if_error("An answer", cell)
     names = ["" if is_blank(c) or reading.is_missing(c) else _option_name(c) for c in given]
-    options = tuple(sorted({*names, *right} - {""}))
-    places = {name: place for place, name in enumerate(options)}
-    return Choices(options, right, np.array([places.get(name, -1) for name in names])[which])
+    return Choices.of(names, which, right)
 
 
 def _option_name(cell: Cell) -> str:

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NoReturn
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
 from prxl.reliability.item_labels import ItemLabels
 from prxl.tables.cells import Cell, Held, Row, as_text, held_in, is_blank, value_key
+from prxl.tables.grouping import mapped, marked
 from prxl.tables.headings import is_name, names_a_test, naming_columns
-from prxl.tables.item_cells import CellCoder, CodedCells
-from prxl.tables.student_ids import first_repeat, id_key, is_no_id
+from prxl.tables.item_cells import CodedCells
+from prxl.tables.student_ids import id_key, id_keys, is_no_id, refuse_repeats
 from prxl.tables.table import Table
 
 MAX_RESPONSES = 100_000_000
@@ -29,7 +28,6 @@ _POINTS_LABEL = re.compile(
 )
 # Each of these names may be a label, if nobody did better on any item.
 _NAMES_OR_LABELS = re.compile(r"max(imum)?|master|marks|weights?|key \w")
-_ROWS_AT_ONCE = 2_000
 # A key, points or averages stand within so many rows of either end of the students.
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
 _SUMMARIES = "Totals, averages and notes left out"
@@ -37,9 +35,9 @@ _SUMMARIES = "Totals, averages and notes left out"
 
 @dataclass(frozen=True, eq=False)
 class ItemRows:
-    """The students' row `numbers` and `cells`, and any rows labelled as the `key` or `points`."""
+    """The `students`' rows and their `cells`, and any rows labelled as the `key` or `points`."""
 
-    numbers: list[int]
+    students: Table
     cells: CodedCells
     key: Row | None
     points: Row | None
@@ -60,47 +58,36 @@ def is_key_or_points(cells: Sequence[Cell]) -> bool:
 
 
 def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> ItemRows:
-    """Every row but the totals, averages and notes."""
-    width, coder = len(table.header), CellCoder()
+    """Every chosen row but the totals, averages and notes. A key serves whoever is chosen."""
     naming = sorted({0, *naming_columns(table.header)})
-    numbers: list[int] = []
-    parts: list[NDArray[np.int32]] = []
-    keys: list[Row] = []
-    points: list[Row] = []
-
-    def serves_all(cells: list[Cell]) -> bool:
-        return is_key_or_points([cells[at] for at in naming])
-
-    for batch in replace(table, serves_all=serves_all).batches(_ROWS_AT_ONCE, range(width)):
-        students = []
-        for number, cells in batch.rows:
-            label = row_label([cells[at] for at in naming])
-            is_note = number in batch.footnotes
-            if KEY_LABEL.fullmatch(label) and not is_note:
-                keys.append((number, cells))
-            elif _POINTS_LABEL.fullmatch(label) and not is_note:
-                points.append((number, cells))
-            elif number in batch.summaries or is_note:
-                table.left_out[_SUMMARIES] += 1
-            elif all(map(is_blank, cells[width:])):
-                numbers.append(number)
-                students.append(cells[:width])
-            else:
-                raise UnreadableError(
-                    f"{table.name}, row {number} goes on past the last heading: give every column "
-                    "a heading."
-                )
-        parts.append(coder.codes(students, width))
-        if len(numbers) * width > MAX_RESPONSES:
+    labels = mapped(lambda *cells: row_label(cells), *map(table.column, naming))
+    is_key, is_points = (marked(each.fullmatch, labels) for each in (KEY_LABEL, _POINTS_LABEL))
+    whole, table = table, table.chosen(spared=is_key | is_points)
+    kept = whole.numbers.searchsorted(table.numbers)
+    is_key, is_points = (each[kept] & ~table.is_footnote for each in (is_key, is_points))
+    keys, points = (
+        [(int(table.numbers[row]), table.cells.iloc[row].tolist()) for row in np.flatnonzero(each)]
+        for each in (is_key, is_points)
+    )
+    is_other = is_key | is_points
+    is_summary = (table.is_summary | table.is_footnote)[~is_other]
+    table = table.take(~is_other) if is_other.any() else table
+    table = table.without(is_summary, _SUMMARIES).require_rows()
+    width, cells = len(table.header), table.cells.to_numpy()
+    for number, beyond in zip(table.numbers, cells[:, width:].tolist(), strict=True):
+        if not all(map(is_blank, beyond)):
             raise UnreadableError(
-                f"{table.name} has more than the limit of {MAX_RESPONSES:,} cells: give a sample."
+                f"{table.name}, row {number} goes on past the last heading: give every column a "
+                "heading."
             )
-    if not numbers:
-        raise table.no_students()
-    coded = coder.coded(np.concatenate(parts))
+    if len(table) * width > MAX_RESPONSES:
+        raise UnreadableError(
+            f"{table.name} has more than the limit of {MAX_RESPONSES:,} cells: give a sample."
+        )
+    coded = CodedCells.of(cells[:, :width])
     groups = _groups_of(table, coded) if keys or points else {}
     return ItemRows(
-        numbers,
+        table,
         coded,
         _own_row(keys, "a key", table, groups, is_needed=needs_key),
         _own_row(points, "points", table, groups, is_needed=needs_points),
@@ -130,7 +117,7 @@ def _own_row(
         rows = fitting
     # A filter hides the only key, but a user hides one that is superseded.
     if table.reading.hidden_rows == "skip":
-        rows = [row for row in rows if row[0] not in table.grid.marks().hidden_rows] or rows
+        rows = [row for row in rows if row[0] not in table.marks.hidden_rows] or rows
     if len(rows) > 1:
         raise UnreadableError(
             f"{table.name} has {what} in rows {rows[0][0]} and {rows[1][0]}: keep one, or analyse "
@@ -143,29 +130,24 @@ def _is_for(cell: Cell, theirs: Held) -> bool:
     return value_key(cell) in theirs or is_no_id([id_key(cell)]) or is_key_or_points([cell])
 
 
-def refuse_non_students(scores: Array, ids: Mapping[str, list[Cell]], labels: ItemLabels) -> None:
+def refuse_non_students(
+    table: Table, ids: Sequence[int], scores: Array, labels: ItemLabels
+) -> None:
     """Refuse a student who is listed twice, or a row that may be a key, points or the like."""
-    names = list(zip(*(map(id_key, cells) for cells in ids.values()), strict=True))
+    names = list(zip(*id_keys(table, ids), strict=True))
     # An ID tells more than a name, and a name more than a blank.
     detail = [0 if is_no_id(own) else 1 + has_digit("".join(own)) for own in names]
     inside = detail[_EDGE_ROWS:-_EDGE_ROWS]
     usual = min(inside) if len(inside) >= _FEWEST_INSIDE else 0
     for row, own in enumerate(names):
-        if detail[row] < usual and not np.isnan(scores[row]).all():
-            _refuse_row(labels, row)
-        if _NAMES_OR_LABELS.fullmatch("".join(own)) and not (scores > scores[row]).any():
-            _refuse_row(labels, row)
-    has_id = not all(map(is_name, ids)) and bool(naming_columns(list(ids)))
-    if has_id and (repeat := first_repeat(enumerate(names))):
-        first, row = repeat
-        raise UnreadableError(
-            f"{labels.student(row)} has the same {' and '.join(ids)} as row {labels.rows[first]}: "
-            f"keep one, or name all the columns that tell students apart with {option('id')}."
-        )
-
-
-def _refuse_row(labels: ItemLabels, row: int) -> NoReturn:
-    raise UnreadableError(
-        f"{labels.student(row)} may not be a student's: label it Key or Max points, delete it, or "
-        "give it an ID or a full name."
-    )
+        is_unnamed = detail[row] < usual and not np.isnan(scores[row]).all()
+        if is_unnamed or (
+            _NAMES_OR_LABELS.fullmatch("".join(own)) and not (scores > scores[row]).any()
+        ):
+            raise UnreadableError(
+                f"{labels.student(row)} may not be a student's: label it Key or Max points, delete "
+                "it, or give it an ID or a full name."
+            )
+    headings = [table.header[at] for at in ids]
+    if not all(map(is_name, headings)) and naming_columns(headings):
+        refuse_repeats(table, ids, harm="they would count twice")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from prxl.core.errors import UnreadableError, option
 from prxl.tables.cells import Cell, Formatted, as_text, value_key
-from prxl.tables.file_columns import cells_beside, read_columns
+from prxl.tables.file_columns import read_columns
 from prxl.tables.headings import is_norm_group
 from prxl.tables.norm_files import TableFile
 from prxl.tables.table import short_name
@@ -34,7 +34,7 @@ class KeyedValues(NamedTuple):
 def read_keyed(file: TableFile, names: tuple[str, ...], match: Sequence[str]) -> KeyedValues:
     """Read the column that has one of `names`, by those columns of `match` that the table has."""
     (column,) = read_columns(file.source, [names], file.reading, skip_summaries=True)
-    groups = cells_beside(file.source, file.reading, [column], is_norm_group, [*match, column.name])
+    groups = column.beside(is_norm_group, [*match, column.name])
     # A cell that shows 95% must stay so, since a bare 0.95 could be the 0.95th percentile.
     cells = [
         as_text(held) if isinstance(held, Formatted) and held.is_percentage else cell

@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from prxl.core.errors import UnreadableError, option
 from prxl.tables.cells import Cell, held_in, name_key, value_key
 from prxl.tables.columns import Column
-from prxl.tables.file_columns import cells_beside
+from prxl.tables.file_columns import FileColumn
 from prxl.tables.headings import group_kind, is_norm_group, is_subtest, may_part_tests, names_a_test
 from prxl.tables.reading import Reading
-from prxl.tables.table import Source
 
 _LETTER_GRADE = re.compile(r"[a-fu][*+-]?|pass|fail|merit|distinction")
 
@@ -29,10 +28,8 @@ def refuse_mixed_tests(name: str, reading: Reading, labels: Mapping[str, Sequenc
             )
 
 
-def refuse_stacked(
-    source: Source, reading: Reading, scores: Column, used: Sequence[Column], *, are_listed: bool
-) -> None:
-    """The same for a column of scores. The columns that are `used` hold figures, not labels.
+def refuse_stacked(scores: FileColumn, *, are_listed: bool) -> None:
+    """The same for a column of scores.
 
     Scores that `are_listed`, with counts, have no cause to come twice. Students' own scores do,
     in classes of any age or period.
@@ -42,16 +39,13 @@ def refuse_stacked(
         is_group = is_norm_group(heading) or is_subtest(heading)
         return may_part_tests(heading) or (are_listed and is_group)
 
-    # Most files have no such column, and need not be read again.
-    if not any(map(may_part, scores.header)):
-        return
     scored = scores.only([isinstance(cell, float) for cell in scores.cells])
     labels = {
         heading: cells
-        for heading, cells in cells_beside(source, reading, [scored, *used], may_part).items()
+        for heading, cells in scored.beside(may_part).items()
         if not are_listed or names_a_test(heading) or not _follows_from(scored, cells)
     }
-    refuse_mixed_tests(scores.source, reading, labels)
+    refuse_mixed_tests(scores.source, scores.table.reading, labels)
 
 
 def _follows_from(scores: Column, cells: Sequence[Cell]) -> bool:

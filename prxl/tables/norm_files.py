@@ -1,9 +1,10 @@
 """A test's norms, SEMs and scale scores, from the files that its publisher gives."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,8 +16,8 @@ from prxl.core.domains import POSITIVE
 from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, option
 from prxl.core.prose import count_lines
 from prxl.tables.cells import Cell, as_text, is_blank, value_key
-from prxl.tables.columns import Column
-from prxl.tables.file_columns import cells_beside, read_columns
+from prxl.tables.file_columns import FileColumn, read_columns
+from prxl.tables.grouping import as_cells, grouped, mapped
 from prxl.tables.header import ColumnError, Name
 from prxl.tables.headings import is_norm_group
 from prxl.tables.reading import Reading
@@ -53,18 +54,18 @@ _SCALES = {
 class TableFile(NamedTuple):
     """Where a table of two columns is, their `names` if they were given, and how to read it."""
 
-    source: "Source"
+    source: Source
     names: Sequence[str] | None
     reading: Reading
 
-    def read(self, usual: Sequence[Name]) -> list[Column]:
+    def read(self, usual: Sequence[Name]) -> list[FileColumn]:
         """The columns that were named, or else the `usual` ones."""
         if self.names is not None and (isinstance(self.names, str) or len(self.names) != 2):
             raise UnreadableError(f"{self.names!r} must be two names: the scores' comes first.")
         try:
             return read_columns(self.source, self.names or usual, self.reading, skip_summaries=True)
         except ColumnError as error:
-            raise ColumnError(f"{error} ({self.option} names the two to use.)") from None
+            raise ColumnError(f"{error.marked} ({self.option} names the two to use.)") from None
 
     @property
     def option(self) -> str:
@@ -72,16 +73,19 @@ class TableFile(NamedTuple):
         return option(f"{self.reading.prefix}columns")
 
 
-class Published(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Published:
     """Two columns of a publisher's table: scores, and the rank or SEM at each.
 
-    `groups` has, by heading, each row's grade or the like.
+    `groups` has, by heading, each row's grade or the like. Those that are `matched` pick a `part`.
     """
 
-    scores: Column
-    values: Column
+    scores: FileColumn
+    values: FileColumn
     description: str
     groups: dict[str, list[Cell]]
+    matched: list[str]
+    _parts: dict[tuple[str, ...], "Published"] = field(default_factory=dict)
 
     @property
     def span(self) -> float:
@@ -92,23 +96,15 @@ class Published(NamedTuple):
     @property
     def hidden_rows(self) -> dict[str, int]:
         """How many were skipped, under a label. A thinner table moves every figure."""
-        count = self.scores.left_out.get(HIDDEN_LEFT_OUT)
+        count = self.scores.table.counts_left_out.get(HIDDEN_LEFT_OUT)
         return {f"{HIDDEN_LEFT_OUT} of {self.description}": count} if count else {}
 
-    def parts(self, match: Sequence[str]) -> Callable[[Mapping[str, str]], "Published | None"]:
-        """A way to find, by their keys in the columns to `match`, the rows of one test's table."""
-        names = [name for name in match if name in self.groups]
-        rows: dict[tuple[str, ...], list[int]] = {}
-        key_of = cache(value_key)
-        for index in range(len(self.scores.cells)):
-            key = tuple(key_of(self.groups[name][index]) for name in names)
-            rows.setdefault(key, []).append(index)
-
-        @cache
-        def part(key: tuple[str, ...]) -> Published | None:
-            return self._part(rows[key]) if key in rows else None
-
-        return lambda wanted: part(tuple(wanted[name] for name in names))
+    def part(self, wanted: Mapping[str, str]) -> "Published | None":
+        """The rows of one test's table, by their keys in the matched columns."""
+        key = tuple(wanted[name] for name in self.matched)
+        if key in self._rows and key not in self._parts:
+            self._parts[key] = self._part(self._rows[key])
+        return self._parts.get(key)
 
     def _part(self, rows: list[int]) -> "Published":
         groups = {name: [cells[row] for row in rows] for name, cells in self.groups.items()}
@@ -116,10 +112,16 @@ class Published(NamedTuple):
         for name, cells in groups.items():
             if len(set(cells)) > 1:
                 _refuse_several(scores, name, cells)
-        return Published(scores, values, self.description, groups)
+        return Published(scores, values, self.description, groups, [])
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, ...], list[int]]:
+        keys = [mapped(value_key, as_cells(self.groups[name])) for name in self.matched]
+        parts = grouped(np.zeros(len(self.scores.cells)), *keys)
+        return {tuple(key[rows[0]] for key in keys): rows.tolist() for rows in parts}
 
 
-def _refuse_several(scores: Column, name: str, cells: list[Cell]) -> None:
+def _refuse_several(scores: FileColumn, name: str, cells: list[Cell]) -> None:
     """A level that follows from the score is harmless. Grades whose scores overlap are not."""
     spans: dict[str, list[float]] = {}
     for entry, cell in zip(scores.cells, cells, strict=True):
@@ -159,7 +161,7 @@ def read_scale_table(file: TableFile) -> Array:
     return np.array(pairs).reshape(-1, 2).T
 
 
-def _find(file: TableFile, known: list[str], value_names: tuple[str, ...]) -> list[Column]:
+def _find(file: TableFile, known: list[str], value_names: tuple[str, ...]) -> list[FileColumn]:
     """The columns that were named, or else those that go with the `known` headings of scores."""
     if file.names is not None:
         return file.read(file.names)
@@ -196,7 +198,7 @@ def _scales(heading: str) -> set[str]:
 
 def _checked(
     file: TableFile,
-    columns: list[Column],
+    columns: list[FileColumn],
     match: Sequence[str],
     check: Callable[[Any], object],
     wanted: str,
@@ -206,7 +208,7 @@ def _checked(
     scores, values = (column.at(kept) for column in columns)
     if not scores.cells:
         start = f"{scores.source} has no rows under its header to use."
-        raise UnreadableError(" ".join([start, *count_lines(scores.left_out)]))
+        raise UnreadableError(" ".join([start, *count_lines(scores.table.counts_left_out)]))
     for column, read, cure in (
         (scores, lambda entry: read_scores("score", entry), "a score, or a range such as 11-12"),
         (values, check, wanted),
@@ -224,24 +226,15 @@ def _checked(
                 message = f"{column.place(index)} holds {as_text(entry)!r}: write {cure}."
                 raise UnreadableError(message) from None
     about = f'the columns "{scores.name}" and "{values.name}" of {short_name(file.source)}'
-    groups = cells_beside(file.source, file.reading, [scores, values], is_norm_group, match)
+    groups = scores.beside(is_norm_group, match)
     for name in groups.keys() & match:
         if blanks := [index for index, cell in enumerate(groups[name]) if is_blank(cell)]:
             raise UnreadableError(
                 f"{scores.place(blanks[0])} has no {name} beside it: give every row its {name}."
             )
-    return Published(scores, values, about, groups)
+    return Published(scores, values, about, groups, [name for name in match if name in groups])
 
 
 def _check_sem(entry: float | str) -> None:
     if isinstance(entry, str) or POSITIVE.excludes(entry):
         raise UnreadableError(f"The SEM is {entry!r}.")
-
-
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Start any refusal with the place of the table at fault."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from None

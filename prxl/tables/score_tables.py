@@ -49,7 +49,7 @@ def read_distribution(
         scores.refuse_first(scores.read()[0] == error.score, f"which {why}", OutOfRangeError)
         raise OutOfRangeError(f"In {scores.title}, the score {code:g} {why}.") from None
     except InputError as error:
-        raise type(error)(f"In {(counts or scores).title}: {error}") from None
+        raise type(error)(f"In {(counts or scores).title}: {error.marked}") from None
 
 
 def _own_rows(scores: Array, counts: Array, declared: dict[str, float]) -> tuple[Array, Array]:

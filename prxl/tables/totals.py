@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError
 from prxl.core.screening import is_off
 from prxl.core.typed import is_figure, is_wording
-from prxl.tables.cells import Cell, Row, as_text, is_blank
+from prxl.tables.cells import Cell, as_text, is_blank
 from prxl.tables.columns import Column
 from prxl.tables.headings import is_descriptor, is_subtest, naming_columns
 
@@ -33,8 +34,8 @@ _GROUP = re.compile(
     r"|group|cohort)(?:e?s)?|(?:district|state|nation|school)(?:[- ]?wide)?|national)"
     r"(?: (?:overall|summary|results?|norms?))?(?: ?\(.*\))?"
 )
-# Where no column names students, a group on more rows than this is the one that they are in.
-_MOST_GROUP_ROWS = 3
+# Where no column names students, a group on over 3 rows in 500 is the one that they are in.
+_MOST_GROUP_ROWS, _NEARBY_ROWS = 3, 500
 # These may also be a child or a place's code, so they count only among other summaries.
 _SHORT_LABELS, _NAMES = ("sd", "n", "count", "max", "min"), ("max", "min")
 # These are family names too, in a row that has the rest of a name, or an ID with letters.
@@ -57,32 +58,21 @@ class Summaries:
         self._anchors = set(self._names)
         if 0 not in self._subtests and not is_descriptor(header[0]):
             self._anchors.add(0)
-        self._follows_summary = False
-        self._own_groups: set[str] = set()
 
-    def among(self, rows: Sequence[Row], following: Sequence[Row]) -> set[int]:
-        """The numbers of the summaries in the table's next `rows`, given those after them."""
-        if not self._follows_summary and not any(self._may_hold(rows, at) for at in self._anchors):
-            return set()
-        labels = [self._label(cells) for _, cells in [*rows, *following[:1]]] + [""]
+    def among(self, cells: NDArray[np.object_]) -> NDArray[np.bool_]:
+        """Mark the summaries among a table's rows."""
+        hinted = {row for at in self._anchors for row in _hinted(cells[:, at].tolist())}
+        labels = {
+            row: label for row in sorted(hinted) if (label := self._label(cells[row].tolist()))
+        }
         if not self._names:
-            often = {label for label, times in Counter(labels).items() if times > _MOST_GROUP_ROWS}
-            self._own_groups |= set(filter(_GROUP.fullmatch, often))
-            labels = ["" if label in self._own_groups else label for label in labels]
-        found = set()
-        for (number, _), label, after in zip(rows, labels, labels[1:], strict=False):
+            labels = _without_own_groups(labels)
+        found = np.zeros(len(cells), dtype=bool)
+        for row, label in labels.items():
+            after = labels.get(row + 1, "")
             leads_one = after in _NAMES if label in _NAMES else bool(after)
-            is_sure = label not in _SHORT_LABELS or self._follows_summary or leads_one
-            self._follows_summary = bool(label) and is_sure
-            if self._follows_summary:
-                found.add(number)
+            found[row] = label not in _SHORT_LABELS or found[row - 1] or leads_one
         return found
-
-    def _may_hold(self, rows: Sequence[Row], at: int) -> bool:
-        """A quick look down one column, which spares most rows a closer one."""
-        cells = [row[at] for _, row in rows]
-        text = "\n".join(["", *(cell for cell in cells if type(cell) is str), ""]).lower()
-        return None in cells or bool(_HINTS.search(text))
 
     def _label(self, cells: list[Cell]) -> str:
         """A summary's label stands where a student's name would, or that place is blank."""
@@ -121,15 +111,40 @@ def _has_words(cell: Cell) -> bool:
     return not (is_figure(text) or _NO_FIGURE.fullmatch(text))
 
 
-def footnotes(rows: Iterable[Row], summaries: set[int]) -> set[int]:
-    """The numbers of the lone cells of words, before any data in `rows` that run from an edge."""
-    found = set()
-    for number, cells in rows:
-        texts = [as_text(cell) for cell in cells if not is_blank(cell)]
-        if len(texts) == 1 and sum(map(str.isalpha, texts[0])) > 3:
-            found.add(number)
-        elif texts and number not in summaries:
-            break
+def _hinted(column: list[Cell]) -> Iterator[int]:
+    """A quick look down a column, which spares most rows a closer one."""
+
+    def may_hold(cells: list[Cell]) -> bool:
+        text = "\n".join(["", *(cell for cell in cells if type(cell) is str), ""]).lower()
+        return None in cells or bool(_HINTS.search(text))
+
+    for start in range(0, len(column), _NEARBY_ROWS):
+        if may_hold(cells := column[start : start + _NEARBY_ROWS]):
+            yield from (row for row, cell in enumerate(cells, start) if may_hold([cell]))
+
+
+def _without_own_groups(labels: dict[int, str]) -> dict[int, str]:
+    rows: defaultdict[str, list[int]] = defaultdict(list)
+    for row, label in labels.items():
+        rows[label].append(row)
+    own = {
+        label
+        for label in filter(_GROUP.fullmatch, rows)
+        for first, last in zip(rows[label], rows[label][_MOST_GROUP_ROWS:], strict=False)
+        if last - first < _NEARBY_ROWS
+    }
+    return {row: label for row, label in labels.items() if label not in own}
+
+
+def footnotes(cells: NDArray[np.object_], is_summary: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Mark the rows that are a lone cell of words, above all the students or below them."""
+    found = np.zeros(len(cells), dtype=bool)
+    for rows in (range(len(cells)), reversed(range(len(cells)))):
+        for row in rows:
+            texts = [as_text(cell) for cell in cells[row] if not is_blank(cell)]
+            found[row] = len(texts) == 1 and sum(map(str.isalpha, texts[0])) > 3
+            if texts and not (found[row] or is_summary[row]):
+                break
     return found
 
 

@@ -1,30 +1,22 @@
 """The sheets of an .xlsx or .xlsm file, read and never saved."""
 
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
 
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.xml.constants import SHARED_STRINGS
 
 from prxl.core.errors import InputError, UnreadableError
-from prxl.tables.cells import (
-    MAX_CHARACTERS,
-    MAX_COLUMNS,
-    Cell,
-    Grid,
-    Marks,
-    Row,
-    is_blank,
-    name_key,
-)
-from prxl.tables.sheet_cells import CellReader, shared_texts
-from prxl.tables.sheet_marks import over_limit, read_marks
+from prxl.tables.cells import Grid, Marks, Row, name_key
+from prxl.tables.sheet_xml import SheetReader, over_limit
 
 # Sheets are streamed, but every other part, such as the shared text, is held in memory.
 MAX_UNPACKED_BYTES, MAX_LOADED_BYTES = 8_000_000_000, 500_000_000
@@ -55,22 +47,14 @@ def sheet_grids(path: Path, sheet: str | None, stack: ExitStack) -> list[Grid]:
     if not titles:
         listed, wanted = ", ".join(map(repr, book.parts)), repr(sheet) if sheet else "in view"
         raise UnreadableError(f"{path} has no sheet {wanted}: its sheets are {listed}.")
-    return [
-        Grid(
-            f"{path}, sheet {title!r}",
-            partial(book.rows, title),
-            partial(book.rows, title),
-            marks=partial(book.marks, title),
-        )
-        for title in titles
-    ]
+    return list(map(book.grid, titles))
 
 
 class _Book:
     """A workbook. `parts` has where each worksheet is in its archive, by title."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
-        self._path, self.marks = path, cache(self._marks)
+        self._path = path
         file = stack.enter_context(path.open("rb"))
         with self._blaming_the_file():
             reader = ExcelReader(file, keep_links=False)
@@ -86,34 +70,24 @@ class _Book:
             ]
             self.parts: dict[str, str] = {sheet.name: part for sheet, part in sheets}
             self.visible: list[str] = [each.name for each, _ in sheets if each.state == "visible"]
-            texts = []
+            # Programs that cannot calculate store 0, and ask Excel to calculate on opening.
+            # openpyxl takes every workbook to ask that, unless it says otherwise.
+            main = ElementTree.fromstring(archive.read(reader.parser.workbook_part_name))
+            asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in main)
+            formats = _number_formats(reader.wb)
+            self._reader = SheetReader(str(path), formats, reader.wb.epoch, zero_is_a_stand_in=asks)
             if (shared := reader.package.find(SHARED_STRINGS)) is not None:
                 with archive.open(shared.PartName[1:]) as xml:
-                    texts = shared_texts(xml)
-            # Programs that cannot calculate store 0, and ask Excel to calculate on opening.
-            asks = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
-            self._reader = CellReader(reader.wb, texts, zero_is_a_stand_in=bool(asks))
+                    self._reader.read_texts(xml)
 
-    def rows(self, title: str, header: Row = (0, [])) -> Iterator[Row]:
+    def grid(self, title: str) -> Grid:
+        marks = Marks()
+        top, below = partial(self._rows, title, Marks()), partial(self._rows, title, marks)
+        return Grid(f"{self._path}, sheet {title!r}", top, below, marks=marks)
+
+    def _rows(self, title: str, marks: Marks, header: Row = (0, [])) -> Iterator[Row]:
         with self._blaming_the_file(), self._archive.open(self.parts[title]) as xml:
-            for number, cells in self._reader.rows(xml, header[0], self.marks(title).last_row or 1):
-                while cells and is_blank(cells[-1]):
-                    cells.pop()
-                self._check_row(number, cells)
-                if cells:
-                    yield number, cells
-
-    def _check_row(self, number: int, cells: list[Cell]) -> None:
-        name = f"{self._path}, row {number}"
-        if len(cells) > MAX_COLUMNS:
-            raise over_limit(name, f"has {len(cells):,} cells", MAX_COLUMNS)
-        for cell in cells:
-            if type(cell) is str and len(cell) > MAX_CHARACTERS:
-                raise over_limit(name, f"has a cell of {len(cell):,} characters", MAX_CHARACTERS)
-
-    def _marks(self, title: str) -> Marks:
-        with self._blaming_the_file(), self._archive.open(self.parts[title]) as xml:
-            return read_marks(xml, str(self._path))
+            yield from self._reader.rows(xml, header[0], marks)
 
     @contextmanager
     def _blaming_the_file(self) -> Iterator[None]:
@@ -126,6 +100,12 @@ class _Book:
                 f"{self._path} is damaged, or is not an .xlsx workbook: open it in Excel, and save "
                 "it as .xlsx."
             ) from error
+
+
+def _number_formats(book: Any) -> list[str]:
+    """Each style's, from openpyxl's private lists."""
+    codes = BUILTIN_FORMATS | dict(enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
+    return [codes.get(style.numFmtId, "General") for style in book._cell_styles]
 
 
 def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:

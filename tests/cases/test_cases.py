@@ -16,7 +16,7 @@ from scipy.stats import norm
 
 from prxl import InputError
 from prxl.cli import prxl
-from prxl.core.errors import ON_COMMAND_LINE
+from prxl.core.errors import NAMING, as_flag
 
 PERCENTILES = "--percentile PR --rel 0.9 --cut 95"
 GRADES = "report grades_roster.csv --score Score --sem SE --cut 95"
@@ -34,9 +34,9 @@ def run(tmp_path, monkeypatch):
         printed = CliRunner().invoke(prxl, words, catch_exceptions=False).output
         return printed, pd.read_csv("out.csv") if Path("out.csv").exists() else None
 
-    token = ON_COMMAND_LINE.set(True)
+    token = NAMING.set(as_flag)
     yield run
-    ON_COMMAND_LINE.reset(token)
+    NAMING.reset(token)
 
 
 def chances(table):

@@ -62,7 +62,7 @@ def test_every_student_and_row_is_accounted_for(run):
     text = PAIR + "02,fall,200,3\n2,Spring,200,3\n3,Winter,200,3\n,Fall,190,3\n,Spring,210,3\n"
     made, rows = run(text + "4,Fall,ABS,\n1,Fall,,\n5,Fall,200,\n5,Spring,205,3\n", **SCORES)
     assert [row["ID"] for row in rows] == ["1", "02", "2", "", "", "4", "5"]
-    assert made.students == {
+    assert made.presence == {
         "Both terms": 2,
         "First term only": 1,
         "Second term only": 1,
@@ -80,7 +80,7 @@ def test_every_student_and_row_is_accounted_for(run):
 def test_two_results_in_one_term_are_named_and_where_cures_them(run):
     text = "ID,Term,Score,SEM,Counts\n07,Fall,180,3,N\n07,Fall,200,3,Y\n07,Spring,210,4,Y\n"
     with pytest.raises(
-        InputError, match=r'07 in Fall \(rows 2 and 3\).*Counts \("N", "Y"\).*where'
+        InputError, match=r'07 in rows 2 and 3, .* in Fall.*Counts \("N", "Y"\).*where'
     ):
         run(text, **SCORES)
     assert cells(run(text, **SCORES, where={"Counts": "Y"})[1], "Gain") == [("10",)]
@@ -245,7 +245,7 @@ def test_the_command_keeps_its_input_and_the_files_decimal_mark(tmp_path):
 def test_two_students_with_no_id_are_not_taken_for_one(run, no_id):
     made, rows = run(PAIR + f"{no_id},Fall,190,3\n{no_id},Spring,215,3\n", **SCORES)
     assert [row["Gain"] for row in rows] == ["20", "", ""]
-    assert made.students["No ID to pair by"] == 2
+    assert made.presence["No ID to pair by"] == 2
 
 
 def test_one_subject_is_never_compared_with_another(run):
@@ -263,7 +263,7 @@ def test_a_student_who_moved_up_a_grade_is_ranked_on_each_grades_norms(run):
     options = SCORES | {"match": "Grade", "norms": norms}
     made, _ = run(text, **options)
     # Both scores are their own grade's median. In the old grade, 220 would be one SD above it.
-    assert (made.score.rose, made.rank.rose, made.students["Both terms"]) == (1, 0, 1)
+    assert (made.score.rose, made.rank.rose, made.presence["Both terms"]) == (1, 0, 1)
     assert run(text.replace(",4\n", ",3\n"), **options)[0].rank.rose == 1
 
 
@@ -274,7 +274,7 @@ def test_students_whose_form_changed_are_told_why_they_are_unpaired(run):
     text += "2,Fall,200,3,3\n2,Spring,205,4,3\n3,Fall,200,3,3\n"
     made, _ = run(text, **SCORES, match="Form")
     assert [n for why, n in made.remarks.items() if "Form changed" in why] == [1]
-    assert run(text, **SCORES)[0].students["Both terms"] == 2
+    assert run(text, **SCORES)[0].presence["Both terms"] == 2
 
 
 def test_swapped_terms_or_tables_are_pointed_out(run):

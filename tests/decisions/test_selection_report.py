@@ -153,8 +153,8 @@ TWO_TERMS = "ID,Term,A,B\n1,Fall,90,90\n1,Spring,91,92"
         (["A,B\n90,0.94\n50,96\n50,70"], {}, "among percentiles from 0 to 100"),
         (["A,B\n90,\n50,ABS"], {}, "'B' has no percentiles"),
         (["A,C\n90,90"], {}, "no column 'B'"),
-        ([TWO_TERMS], {"id": "ID"}, "1 has two results for A.*Term=Fall"),
-        ([TWO_TERMS], {}, "row 3, column 'ID' repeats the ID of row 2: add id='ID'"),
+        ([TWO_TERMS], {"id": "ID"}, "1 in rows 2 and 3, .*two results for A.*Term ..Fall"),
+        ([TWO_TERMS], {}, "1 in rows 2 and 3, .*add id='ID'"),
         (
             ["ID,Grade,A\n1,3,90\n2,4,90", "ID,School,B\n1,North,90\n2,South,90"],
             {"id": "ID", "where": {"Grade": 3, "School": "South"}},

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from prxl import equate_anchor
-from prxl.equating.drift import find_drift
+from prxl.equating.drift import item_drift
 from prxl.equating.match_interval import match_interval
 from prxl.equating.procedure import ANCHOR_METHODS
 
@@ -75,7 +75,7 @@ def drift_rates(students, drift, runs, ahead=0.3):
     rng, years = np.random.default_rng(0), TwoYears(15, 15, ahead=ahead)
     flags = np.array(
         [
-            find_drift(
+            item_drift(
                 years.responses(rng, "x", students, drift),
                 years.responses(rng, "y", students),
                 np.ones(15),

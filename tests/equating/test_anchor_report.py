@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.stats import chi2_contingency
 
 from prxl import InputError
-from prxl.equating.drift import find_drift
-from prxl.reports.equate import side_by_side
+from prxl.equating import side_by_side
+from prxl.equating.drift import item_drift
 from prxl.workbook import equating_report
 from tests.equating.anchored import TwoYears, drift_rates, pass_mark_coverage
 from tests.support import ROOT, run_prxl
@@ -131,7 +131,7 @@ def test_an_external_anchor_is_left_out_of_an_item_file_s_total(report):
     found = report(ITEMS[0], old, **names)
     outside = (each.assign(Total=each.Total - each.Common) for each in (NEW, OLD))
     assert found.carried.match == pytest.approx(chained_match(*outside))
-    assert found.table["X score"][-1] == 45
+    assert found.table["X score"].iloc[-1] == 45
 
 
 def test_codes_and_blanks_are_left_out_and_counted(report):
@@ -208,7 +208,7 @@ def test_a_leaked_item_is_flagged_and_kept(report):
 
 def test_mantel_s_z_is_a_chi_square_where_every_student_has_one_score():
     x, y = np.eye(4).repeat([30, 10, 20, 20], axis=0), np.eye(4).repeat([20, 15, 20, 15], axis=0)
-    drift = find_drift(x, y, np.ones(4))
+    drift = item_drift(x, y, np.ones(4))
     chi_square = chi2_contingency([[30, 50], [20, 50]], correction=False).statistic
     assert drift.z[0] ** 2 == pytest.approx(chi_square * 149 / 150)
     assert_allclose(drift.shift, x.mean(axis=0) - y.mean(axis=0))

@@ -218,7 +218,7 @@ def test_a_code_on_one_form_leaves_the_other_its_real_scores(run, options):
     report = run(CODED, method="mean", **options)
     assert report.students["Students used"] == (44, 41)
     shift = 40 - (sum(range(58, 101)) + 99) / 44
-    assert report.table["Y equivalent"][-1] == pytest.approx(100 + shift)
+    assert report.table["Y equivalent"].iloc[-1] == pytest.approx(100 + shift)
 
 
 @pytest.mark.parametrize("ranges", [{}, {"x_range": (0, 100), "y_range": (0, 100)}])

@@ -9,8 +9,8 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 import prxl
+from prxl.accuracy.group_bands import possible_places
 from prxl.accuracy.group_mean import GroupMean
-from prxl.accuracy.group_places import possible_places
 from prxl.accuracy.group_shares import sample_share
 from prxl.accuracy.head_counts import count_weights
 from prxl.udfs import call, explain

@@ -12,8 +12,8 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 import prxl
-from prxl.reports.roster.group_rows import GroupNote
-from prxl.reports.roster.group_secrecy import Disclosure, withhold
+from prxl.accuracy.suppression import Disclosure, withhold
+from prxl.reports.roster.groups import GroupNote
 from prxl.workbook import report
 from tests.groups.simulated_schools import reported
 from tests.support import ROOT, run_prxl
@@ -128,7 +128,9 @@ def test_grades_are_pooled_unless_they_are_summarised_and_spellings_are_one(grou
 
 def test_a_student_is_never_counted_twice(groups, tmp_path):
     twice = pd.concat(roster(("North", 6, 0), seed=at, Attempt=at) for at in (1, 2))
-    with pytest.raises(prxl.InputError, match="S0000 in rows 1 and 7, so they would count twice"):
+    with pytest.raises(
+        prxl.InputError, match=r"S0000 in rows 1 and 7; .*so they would count twice"
+    ):
         groups(twice)
     assert not list(tmp_path.iterdir())
     assert groups(twice, where={"Attempt": 2}) == {}

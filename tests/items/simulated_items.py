@@ -8,7 +8,7 @@ from scipy.special import expit
 import prxl
 from prxl.decisions.livingston_lewis import BinomialModel
 from prxl.decisions.true_totals import TrueTotals
-from prxl.reliability.item_analysis import ItemFlag, option_statistics
+from prxl.reliability.item_analysis import Choices, ItemFlag, item_options
 from prxl.reliability.item_scores import ItemScores
 
 OPTIONS = 4
@@ -91,7 +91,7 @@ def miskey_rates(students, classes, seed, design=DESIGNS["40 multiple-choice ite
         items = ItemScores.of(chosen == (np.arange(design.items) < 2))
         by_score = np.array(prxl.item_statistics(items).flags) == ItemFlag.MISKEYED
         by_option = [
-            option_statistics(items, item, chosen[:, item], OPTIONS).rival is not None
+            item_options(items, item, Choices(tuple("ABCD"), (), chosen[:, item])).rival is not None
             for item in range(design.items)
         ]
         flagged.append([by_score, by_score | by_option])

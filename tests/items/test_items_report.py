@@ -158,7 +158,7 @@ def test_a_frame_a_key_file_and_decimal_commas_are_read(saved):
         (named(["Max", *[1] * 8]), {}, "row 2 may not be a student's"),
         ([["Key", *KEY], HEADER, *LETTERS], {}, "row 1 is above the header"),
         ([HEADER, *LETTERS, [2000, *[9] * 8]], {"key": KEY}, "row 32 has none.*missing='9'"),
-        ([HEADER, *ROWS, ROWS[1]], {}, "row 32 has the same Student ID as row 3"),
+        ([HEADER, *ROWS, ROWS[1]], {}, "1003 in rows 3 and 32, so they would count twice"),
         ([["Item", "Ann", "Bo", "Cy"], *zip(NAMES, *SCORES[:3], strict=True)], {}, "rows seem"),
         ([HEADER, *LETTERS], {"key": dict(zip(NAMES[:7], KEY, strict=False))}, "lacks 'Q8'"),
         ([HEADER, ["Points", *[1] * 7, ""], *ROWS], {}, "points of 'Q8' as a blank"),
@@ -248,7 +248,7 @@ def test_a_key_or_points_for_another_form_are_never_used(saved, row, given, is_f
 
 def test_a_forms_students_go_by_their_accounts(saved):
     found = read_item_file(saved(from_a_form("Points - {}", "{}")), Reading())
-    assert list(found.ids) == ["Username"]
+    assert [found.table.header[at] for at in found.table.roles["id"]] == ["Username"]
 
 
 def test_a_key_that_nobody_chose_is_doubted(saved, tmp_path):

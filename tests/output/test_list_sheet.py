@@ -14,12 +14,14 @@ import xlsxwriter
 
 from prxl.core.errors import OutOfRangeError
 from prxl.output import bulk_rows, list_sheet
-from prxl.output.csv_writer import line_maker, lines_of
-from prxl.output.list_sheet import ListColumn, write_list, write_list_as_csv
+from prxl.output.csv_writer import write_csv
+from prxl.output.document import ListColumn, LongList
+from prxl.output.list_sheet import write_list
 from prxl.output.nameless_workbook import report_workbook
 from prxl.output.style import INPUT_FILL, Formats
 from prxl.tables.cells import Formatted
-from tests.tables.readers import open_table
+from prxl.tables.grouping import as_cells
+from tests.tables.readers import rows_of
 from tests.workbooks import assert_valid, lint
 
 TEXTS = [
@@ -56,7 +58,18 @@ AWKWARD = [
     (time(9, 30), "datetime", time(9, 30), "hh:mm:ss"),
     (timedelta(hours=30), "datetime", timedelta(hours=30), "[h]:mm:ss"),
 ]
-CELL = [ListColumn("Cell", 20)]
+CELL = [ListColumn("Cell", None, 20)]
+
+
+def long_list(columns, rows, **options):
+    cells = (as_cells(row[at] for row in rows) for at in range(len(columns)))
+    own = [column._replace(cells=each) for column, each in zip(columns, cells, strict=True)]
+    return LongList("Students", own, **options)
+
+
+def as_csv(columns, rows, style=(",", ".")):
+    write_csv(file := io.BytesIO(), long_list(columns, rows, csv_style=style), print)
+    return file.getvalue().decode("utf-8-sig")
 
 
 @pytest.fixture
@@ -64,7 +77,7 @@ def listed(tmp_path):
     def write(columns, rows):
         path = tmp_path / "list.xlsx"
         with path.open("wb") as file, report_workbook(file, tmp_path) as workbook:
-            write_list(Formats(workbook), "Students", columns, rows)
+            write_list(Formats(workbook), long_list(columns, rows), print)
         return path
 
     return write
@@ -94,9 +107,8 @@ def test_awkward_cells_are_as_xlsxwriter_writes_them(listed, tmp_path, monkeypat
 @pytest.mark.parametrize("shared_bytes", [0, 1_000, 100_000])
 def test_text_is_read_back_as_it_was(listed, monkeypatch, shared_bytes):
     monkeypatch.setattr(bulk_rows, "MAX_SHARED_BYTES", shared_bytes)
-    path = listed([*CELL, ListColumn("N", 9)], [(text, 1) for text in TEXTS * 2])
-    with open_table(path, ["Cell", "N"]) as table:
-        assert [cells[0] for _, cells in table.rows()] == TEXTS * 2
+    path = listed([*CELL, ListColumn("N", None, 9)], [(text, 1) for text in TEXTS * 2])
+    assert [cells[0] for cells in rows_of(path, "Cell", "N")] == TEXTS * 2
 
 
 def test_a_file_of_both_shared_and_inline_text_is_valid(listed, monkeypatch):
@@ -113,9 +125,9 @@ def test_a_file_of_both_shared_and_inline_text_is_valid(listed, monkeypatch):
 
 def test_each_column_has_its_look_and_each_row_its_height(listed):
     columns = [
-        ListColumn("ID", 9, wraps=False, csv_separator=",", is_hidden=True),
-        ListColumn("Chance", 9, "0%"),
-        ListColumn("Call", 10, highlighted=("Close",)),
+        ListColumn("ID", None, 9, wraps=False, csv_separator=",", is_hidden=True),
+        ListColumn("Chance", None, 9, "0%"),
+        ListColumn("Call", None, 10, highlighted=("Close",)),
     ]
     rows = [("12", 0.5, "Close"), ("word " * 9, nan, "abcdefgh " * 4), ("", None, "w" * 9_000)]
     sheet = first_sheet(listed(columns, rows * 70))
@@ -144,18 +156,36 @@ def test_what_a_sheet_cannot_hold_is_refused(listed, monkeypatch):
 
 
 def test_as_csv_only_figures_take_the_decimal_mark():
-    columns, file = [ListColumn("=ID", 9), ListColumn("Gain", 9, "0.0")], io.BytesIO()
-    write_list_as_csv(file, columns, [("1.2", -1.5), ("a;b", nan)], ";", ",")
-    assert file.getvalue().decode("utf-8-sig") == '\'=ID;Gain\r\n1.2;-1,5\r\n"a;b";\r\n'
+    columns = [ListColumn("=ID", None, 9), ListColumn("Gain", None, 9, "0.0")]
+    written = as_csv(columns, [("1.2", -1.5), ("a;b", None), (1.5, 2)], (";", ","))
+    assert written == '\'=ID;Gain\r\n1.2;-1,5\r\n"a;b";\r\n1.5;2\r\n'
+
+
+def test_written_text_is_never_a_formula():
+    cells = ["=1+1", " @x", "-2+3", "\t+A1", "-5", -5, "-", "007", None]
+    _, row = csv.reader(as_csv(CELL * len(cells), [cells]).splitlines())
+    assert row == ["'=1+1", "' @x", "'-2+3", "'\t+A1", "-5", "-5", "-", "007", ""]
 
 
 @pytest.mark.parametrize("separator", ",;")
-def test_lines_in_bulk_are_those_made_one_by_one(separator):
-    rng, line = random.Random(0), line_maker(separator)
-    letters = 'aaa555555--,.;"=+@% \t\r\n\x1c\xa0'
-    for _ in range(10_000):
-        width = rng.randint(1, 2)
-        cells = ["".join(rng.choices(letters, k=rng.randint(0, 3))) for _ in range(width)]
-        rows = [cells, rng.choice([["a"] * width, cells, [None] * width])]
-        assert lines_of(rows, separator) == list(map(line, rows))
-    assert next(csv.reader(lines_of([["-5", "-5x", "a,b"]], ","))) == ["-5", "'-5x", "a,b"]
+def test_text_is_quoted_as_the_csv_module_would_and_alike_in_any_column(separator):
+    rng, letters = random.Random(0), 'aaa555555--,.;"=+@% \t\r\n\x1c\xa0'
+    cells = ["".join(rng.choices(letters, k=rng.randint(0, 3))) for _ in range(5_000)]
+    # A column that is all text is checked in bulk, and one with a number cell by cell.
+    in_bulk, one_by_one = (
+        as_csv(CELL * len(cells), [cells, [other] * len(cells)], (separator, "."))
+        for other in ("1", 1)
+    )
+    assert in_bulk == one_by_one
+    rows = list(csv.reader(io.StringIO(in_bulk, newline=""), delimiter=separator))
+    assert [cell.removeprefix("'") for cell in rows[1]] == cells
+    csv.writer(again := io.StringIO(newline=""), delimiter=separator).writerows(rows)
+    assert again.getvalue() == in_bulk
+
+
+def test_what_is_written_is_read_back(tmp_path):
+    rng = random.Random(1)
+    table = [["x" + "".join(rng.choices('a,;"é \n', k=5)) for _ in range(8)] for _ in range(200)]
+    written = as_csv([ListColumn(name, None, 9) for name in "abcdefgh"], table)
+    (tmp_path / "out.csv").write_bytes(written.encode())
+    assert rows_of(tmp_path / "out.csv", "c") == table

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from prxl import NormedTest
 from prxl.accuracy.local_norms import LocalTest
-from prxl.accuracy.own_norms import own_norms
+from prxl.accuracy.own_norms import rebuilt_table
 from prxl.core.errors import NotAvailableError
 from tests.support import ROOT
 
@@ -91,7 +91,9 @@ def own_norms_errors(groups, cuts, seed):
         scores, counts = np.unique(test.sit(z, rng)[0], return_counts=True)
         ranks, sems = test.ranks[scores - test.scores[0]], test.sem(test.scores)
         with suppress(NotAvailableError):
-            own = NormedTest.on(own_norms(1.0 * scores, ranks / 100, counts), sems, test.scores)
+            own = NormedTest.on(
+                rebuilt_table(*np.repeat([scores, ranks / 100], counts, axis=1)), sems, test.scores
+            )
             full = NormedTest(test.scores, test.ranks, sems)
             gaps = (own.cut_chance(scores, cut) - full.cut_chance(scores, cut) for cut in cuts)
             errors.append([abs(gap).max() for gap in gaps])
@@ -113,7 +115,7 @@ def local_outcomes(shape, size, spread, cut, groups, seed=0):
     for _ in range(groups):
         true, sems = 200 + spread * SHAPES[shape](rng, size), rng.uniform(2.8, 3.8, size)
         scores, truly = rng.normal(true, sems).round(), (rankdata(true) - 0.5) / size
-        test = LocalTest(scores, sems, np.ones(size))
+        test = LocalTest(scores, sems)
         low, high = test.band(scores, sem=sems)
         held = (low - 1e-9 <= truly) & (truly <= high + 1e-9)
         found.append([test.cut_chance(scores, cut, sem=sems), truly > cut + 1e-9, held])

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from prxl.reports.board_pages import pooled
+from prxl.reports.pages import pooled
 from prxl.workbook import change_report, report
 
 OPTIONS = {"percentile": "PR", "rel": 0.9, "cut": 95}
@@ -93,9 +93,9 @@ def test_small_groups_cannot_be_worked_out_from_the_totals(tmp_path):
     for _ in range(300):
         sizes = [*rng.integers(1, 25, rng.integers(1, 6)).tolist(), 10]
         results = [Counter(n=size) for size in sizes]
-        rows = pooled([(str(at), each) for at, each in enumerate(results)], results)
-        assert sum(counts["n"] for _, counts in rows) == sum(sizes)
-        assert min(counts["n"] for _, counts in rows) >= 10
+        rows = pooled([[str(at), size] for at, size in enumerate(sizes)], results)
+        assert sum(count for _, count in rows) == sum(sizes)
+        assert min(count for _, count in rows) >= 10
         assert not rows[-1][0].startswith("1 ")
 
 

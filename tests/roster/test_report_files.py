@@ -9,7 +9,7 @@ import pytest
 
 from prxl.core.errors import InputError
 from prxl.output import bulk_rows
-from prxl.reports.roster import intake, outputs
+from prxl.reports import result
 from prxl.workbook import report
 from tests.support import ROOT, run_prxl
 from tests.workbooks import assert_valid, lint
@@ -92,8 +92,7 @@ def test_text_stays_text_everywhere(tmp_path, monkeypatch, shared_bytes):
     assert [row[0] for row in csv_rows(tmp_path / "out.csv")] == ["'=Name", "'=1+1", *TEXTS[1:]]
 
 
-def test_each_school_gets_only_its_own_students_under_a_safe_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "ROWS_AT_ONCE", 4)
+def test_each_school_gets_only_its_own_students_under_a_safe_name(tmp_path):
     names = ["North", "NORTH", "A/B", "A:B", "A_B", "../up", "CON", None, "é" * 300, "é" * 301]
     roster = schools(*names, *names, "North ")
     made = report(roster, tmp_path / "out.xlsx", by="school", **OPTIONS)
@@ -111,7 +110,7 @@ def test_nothing_is_written_if_any_school_would_be_refused(tmp_path, monkeypatch
     (tmp_path / "out-South.csv").write_text("mine", encoding="utf-8")
     with pytest.raises(InputError, match="force=True"):
         report(schools("North", "South"), tmp_path / "out.csv", by="School", **OPTIONS)
-    monkeypatch.setattr(outputs, "MAX_FILES", 2)
+    monkeypatch.setattr(result, "MAX_FILES", 2)
     with pytest.raises(InputError, match="limit of 2 files"):
         report(schools("A", "B", "C"), tmp_path / "out.csv", by="School", **OPTIONS)
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
@@ -141,7 +140,7 @@ def test_scratch_files_stay_beside_the_output_and_are_removed(tmp_path, monkeypa
 
 
 def test_more_rows_than_a_sheet_holds(tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "MAX_SHEET_ROWS", 2)
+    monkeypatch.setattr(result, "MAX_SHEET_ROWS", 2)
     roster = schools("A", "A", "B")
     with pytest.raises(InputError, match=r"\.csv.*`by`"):
         report(roster, tmp_path / "out.xlsx", **OPTIONS)

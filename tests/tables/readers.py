@@ -2,7 +2,7 @@
 
 import zipfile
 
-from prxl.tables import file_columns, table
+from prxl.tables import file_columns, sources
 from prxl.tables.reading import Reading
 
 
@@ -11,8 +11,12 @@ def read_columns(source, names, *, skip_summaries=False, **options):
     return file_columns.read_columns(source, names, reading, skip_summaries=skip_summaries)
 
 
-def open_table(source, names, **options):
-    return table.open_table(source, names, Reading.of(**options))
+def read_table(source, names, **options):
+    return sources.read_table(source, Reading.of(**options), {"figures": names}).chosen()
+
+
+def rows_of(source, *names, **options):
+    return read_table(source, names, **options).cells.to_numpy().tolist()
 
 
 def append_rows(path, out, xml):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from prxl.core.errors import InputError
-from tests.tables.readers import open_table, read_columns
+from tests.tables.readers import read_columns, read_table
 
 TWO_SUBJECTS = [
     "ID,Name,Reading,,Math,\n,,Raw,PR,Raw,PR\n",
@@ -35,8 +35,7 @@ def values(source, name):
 
 
 def header(source, name):
-    with open_table(source, [name]) as table:
-        return table.header
+    return read_table(source, [name]).header
 
 
 @pytest.mark.parametrize(

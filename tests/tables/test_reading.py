@@ -1,5 +1,3 @@
-import csv
-import random
 import re
 import zipfile
 from datetime import date, datetime
@@ -10,9 +8,9 @@ import pytest
 import xlsxwriter
 
 from prxl.core.errors import InputError
-from prxl.output.csv_writer import write_csv
 from prxl.tables.cells import Formatted, as_text
-from tests.tables.readers import open_table, read_columns
+from tests.tables.readers import read_columns
+from tests.tables.readers import rows_of as rows
 
 
 @pytest.fixture
@@ -29,9 +27,9 @@ def workbook(tmp_path):
     def save(**sheets):
         book = openpyxl.Workbook()
         book.remove(book.active)
-        for title, rows in sheets.items():
+        for title, lines in sheets.items():
             sheet = book.create_sheet(title)
-            for row in rows:
+            for row in lines:
                 sheet.append(row)
         book.save(tmp_path / "table.xlsx")
         return tmp_path / "table.xlsx"
@@ -41,11 +39,6 @@ def workbook(tmp_path):
 
 def values(source, *names, **options):
     return [column.cells for column in read_columns(source, names, **options)]
-
-
-def rows(source, *names, **options):
-    with open_table(source, names, **options) as table:
-        return [cells for _, cells in table.rows()]
 
 
 @pytest.mark.parametrize(
@@ -256,23 +249,6 @@ def test_a_dataframe_keeps_its_index_and_missing_values():
 )
 def test_formatted_cells_as_text(value, number_format, text):
     assert as_text(Formatted(value, number_format)) == text
-
-
-def test_written_text_is_never_a_formula(tmp_path):
-    with (tmp_path / "out.csv").open("wb") as file:
-        write_csv(file, [["=1+1", " @x", "-2+3", "\t+A1", "-5", -5, "-", "007", None]])
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert list(csv.reader(file)) == [
-            ["'=1+1", "' @x", "'-2+3", "'\t+A1", "-5", "-5", "-", "007", ""]
-        ]
-
-
-def test_what_is_written_is_read_back(tmp_path):
-    rng = random.Random(1)
-    table = [["x" + "".join(rng.choices('a,;"é \n', k=5)) for _ in range(8)] for _ in range(200)]
-    with (tmp_path / "out.csv").open("wb") as file:
-        write_csv(file, [list("abcdefgh"), *table])
-    assert rows(tmp_path / "out.csv", "c") == table
 
 
 @pytest.mark.parametrize("students", [2, 1_000, 2_001])

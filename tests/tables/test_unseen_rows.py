@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from prxl import InputError
-from tests.tables.readers import open_table, read_columns
+from tests.tables.readers import read_columns, read_table
 
 ROWS = [["ID", "IEP", "PR"], ["S1", "Y", 90], ["S2", "N", 50], ["S3", "Y", 20]]
 
@@ -47,8 +47,8 @@ def test_hiding_the_unused_rows_hides_no_student(tmp_path):
     ("widths", "defaults"), [({"B": 0.1, "C": 2}, {}), ({"A": 9, "C": 9}, {"defaultColWidth": 0})]
 )
 def test_a_column_with_no_width_is_hidden(tmp_path, widths, defaults):
-    with open_table(saved(tmp_path, {}, widths, **defaults), ["PR"]) as table:
-        assert list(map(table.is_hidden, range(3))) == [False, True, False]
+    table = read_table(saved(tmp_path, {}, widths, **defaults), ["PR"])
+    assert list(map(table.is_hidden, range(3))) == [False, True, False]
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import read_number
 from prxl.equating.anchor_groups import GroupScores
 from prxl.reports.equate import samples
+from prxl.reports.equate.options import EquatingOptions
 from prxl.reports.equate.samples import FormRequest, Observed
 from prxl.tables.anchor_tables import DeclaredScale, read_group
-from prxl.tables.columns import Column
-from prxl.tables.file_columns import read_columns
+from prxl.tables.file_columns import FileColumn, read_columns
 from prxl.tables.frequency_signs import refuse_frequency_table
 from prxl.tables.mixed_tests import refuse_stacked
-from prxl.tables.reading import Reading
+from prxl.tables.reading import Reading, several_names
 
 
 @dataclass(frozen=True)
@@ -32,26 +32,24 @@ class GroupSample:
 class _GroupColumns:
     form: FormRequest
     anchor: FormRequest
-    totals: Column
-    anchors: Column
-    counts: Column | None
+    totals: FileColumn
+    anchors: FileColumn
+    counts: FileColumn | None
 
     def marked(self, kinds: type | tuple[type, ...]) -> NDArray[np.bool_]:
         """The rows whose total is of some kind."""
         return np.array([isinstance(cell, kinds) for cell in self.totals.cells], dtype=bool)
 
 
-def read_groups(
-    forms: tuple[FormRequest, FormRequest],
-    anchors: tuple[FormRequest, FormRequest],
-    score: str | None,
-    count: str | None,
-    *,
-    are_students: bool,
-) -> tuple[GroupSample, GroupSample]:
+def read_groups(asked: EquatingOptions) -> tuple[GroupSample, GroupSample]:
     """Read each form's column beside its anchor's. With `score`, a form's column holds counts."""
+    score, names = (
+        asked.score,
+        several_names(asked.anchor) + several_names(asked.y_anchor or asked.anchor),
+    )
     x, y = (
-        _columns(form, anchor, score, count) for form, anchor in zip(forms, anchors, strict=True)
+        _columns(form, samples.anchor_request(asked, form, name), score, asked.count)
+        for form, name in zip(samples.form_requests(asked), names, strict=True)
     )
     is_one_table = x.form.shares_table_with(y.form)
     if is_one_table:
@@ -65,10 +63,9 @@ def read_groups(
             f"{option('score')} if those two columns hold counts."
         )
     for each in (x, y):
-        if each.counts is None and not are_students:
-            names = x.form.column, y.form.column, each.anchor.column
-            pair = each.totals, each.anchors
-            refuse_frequency_table(each.form.source, each.form.reading, each.totals, names, pair)
+        if each.counts is None and not asked.students:
+            used = x.form.column, y.form.column, each.anchor.column
+            refuse_frequency_table(each.totals, used, (each.totals, each.anchors))
     seen = [Observed.of(each.totals, each.counts) for each in (x, y)]
     x_form = samples.with_codes(x.form, y.form, *seen)
     y_form = samples.with_codes(y.form, x.form, *seen[::-1])
@@ -91,7 +88,7 @@ def _columns(
             f"The totals, the anchor scores and any counts in {read[0].source} need a column "
             "each: name different ones."
         )
-    refuse_stacked(form.source, form.reading, read[0], read, are_listed=score is not None)
+    refuse_stacked(read[0], are_listed=score is not None)
     return _GroupColumns(form, anchor, read[0], read[1], read[2] if read[2:] else None)
 
 
@@ -111,7 +108,7 @@ def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
     left_out = {
         "Left out, with a code such as ABS": students @ (~is_complete & has_code),
         "Left out, with one score missing": students @ (~is_complete & ~has_code & has_any),
-        **totals.left_out,
+        **totals.table.counts_left_out,
     }
     kept = is_complete.tolist()
     scores = read_group(

@@ -12,7 +12,7 @@ from prxl.equating.drift import FEWEST_COMMON_ITEMS
 from prxl.equating.group_checks import AnchorChecks
 from prxl.equating.result import Equating
 from prxl.equating.scale import Scale
-from prxl.reports.equate.side_by_side import Carried
+from prxl.equating.side_by_side import Carried
 
 _TITLES = {
     "chainedlinear": "Chained linear",

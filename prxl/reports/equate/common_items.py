@@ -6,32 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from prxl.core.arrays import Array, Numbers
+from prxl.core.arrays import Array
 from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, option
 from prxl.core.screening import MisfitError
 from prxl.equating.anchor_groups import GroupScores
 from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.equating.scale import Scale
-from prxl.reliability.item_scores import BlankRule
 from prxl.reports.equate.anchor_samples import GroupSample
-from prxl.reports.equate.samples import FormRequest
+from prxl.reports.equate.options import EquatingOptions
+from prxl.reports.equate.samples import FormRequest, anchor_request, form_requests
+from prxl.reports.options import points_option
 from prxl.tables.headings import may_part_tests
-from prxl.tables.item_columns import find_item_header, named_columns
 from prxl.tables.item_files import ItemFile, read_item_file
 from prxl.tables.item_keys import AnswerKey
-from prxl.tables.table import open_table
-
-
-@dataclass(frozen=True)
-class ItemRequest:
-    """One form's item file: its `items`, those of them that are `common`, and how to mark them."""
-
-    form: FormRequest
-    common: Sequence[str]
-    items: Sequence[str]
-    key: "AnswerKey | None"
-    max_points: Numbers
-    blanks: BlankRule
+from prxl.tables.reading import Values, several_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +43,22 @@ class CommonItems:
     is_internal: bool
 
     @classmethod
-    def read(
-        cls, x: ItemRequest, y: ItemRequest, anchor: FormRequest, *, is_internal: bool
-    ) -> "CommonItems":
+    def read(cls, asked: EquatingOptions) -> "CommonItems":
         """Read both files. Unless Y's common items are named, they have the headings of X's."""
-        if x.form.shares_table_with(y.form):
+        x, y = form_requests(asked)
+        if x.shares_table_with(y):
             raise UnreadableError(
                 f"Give form Y's item file too, or name the columns of totals with {option('x')} "
                 f"and {option('y')}."
             )
-        first = _marked(x, x.common)
+        first = _marked(asked, x, asked.anchor, asked.items, asked.key)
         try:
-            second = _marked(y, y.common or first.names)
+            common, items = asked.y_anchor or first.names, asked.y_items or asked.items
+            second = _marked(asked, y, common, items, asked.y_key)
         except InputError as error:
             # The item reader knows only X's options, and would send the user to those.
             flags = f"{option('y_anchor')}, {option('y_items')} and {option('y_key')}"
-            raise type(error)(f"{error} Form Y has its own {flags}.") from None
+            raise type(error)(f"{error.marked} Form Y has its own {flags}.") from None
         if len(first.common) != len(second.common):
             raise UnreadableError(
                 f"{option('anchor')} names {len(first.common)} items but {option('y_anchor')} "
@@ -79,12 +67,12 @@ class CommonItems:
         for form in (first, second):
             if len(form.common) == form.file.items.items:
                 raise UnreadableError(
-                    f"Every item of {form.file.source} is named as common: give {option('anchor')} "
-                    "only those that are on both forms."
+                    f"Every item of {form.file.table.name} is named as common: give "
+                    f"{option('anchor')} only those that are on both forms."
                 )
         for own, other in ((first, second), (second, first)):
             _refuse_other_points(own, other)
-        return cls(first, second, anchor, is_internal)
+        return cls(first, second, anchor_request(asked, x), asked.anchor_kind == "internal")
 
     @property
     def names(self) -> list[str]:
@@ -124,30 +112,31 @@ class CommonItems:
             None,
             _scale(totals, request, request.ends or (0, float(points @ counted))),
             _scale(anchors, self.anchor, anchor_ends or (0, self.points[used].sum())),
-            lambda row: f"In {form.file.source}, the total of row {_row(form.file, row)}",
+            lambda row: f"In {form.file.table.name}, the total of row {_row(form.file, row)}",
         )
         origin = f"{counted.sum():.0f} items of {request.table_name}"
         return GroupSample(origin, scores, form.file.left_out)
 
 
-def _marked(request: ItemRequest, common: Sequence[str]) -> _MarkedForm:
-    form = request.form
-    with open_table(form.source, (), form.reading, find_item_header) as table:
-        names = [table.header[at] for at in named_columns(table, common, "anchor")]
+def _marked(
+    asked: EquatingOptions, form: FormRequest, common: Values, items: Values, key: AnswerKey | None
+) -> _MarkedForm:
     file = read_item_file(
         form.source,
         replace(form.reading, missing=form.reading.missing | form.own_codes),
-        items=request.items,
-        key=request.key,
-        max_points=request.max_points,
-        blanks=request.blanks,
+        items=several_names(items),
+        anchor=several_names(common),
+        key=key,
+        max_points=points_option(asked.max_points),
+        blanks=asked.blanks or "zero",
         parts_tests=may_part_tests,
     )
+    names = [file.table.header[at] for at in file.table.roles["anchor"]]
     for name in names:
         if name not in file.items.names:
             raise UnreadableError(
-                f"{file.source}, column {name!r} is not one of its items: name only items as "
-                f"common, or if it holds anchor scores, name the totals with {option('x')} and "
+                f"{file.table.name}, column {name!r} is not one of its items: name only items "
+                f"as common, or if it holds anchor scores, name the totals with {option('x')} and "
                 f"{option('y')}."
             )
     return _MarkedForm(form, file, np.array([file.items.names.index(name) for name in names]))
@@ -159,9 +148,9 @@ def _refuse_other_points(own: _MarkedForm, other: _MarkedForm) -> None:
         points, most = own.file.items.max_points[at], other.file.items.max_points[there]
         if most > points and (own.file.has_points or at in own.file.choices):
             raise UnreadableError(
-                f"The common item {name!r} is worth {points:g} in {own.file.source}, but {most:g} "
-                f"in {other.file.source}: mark it alike on both forms, or leave it out of "
-                f"{option('anchor')}."
+                f"The common item {name!r} is worth {points:g} in {own.file.table.name}, but "
+                f"{most:g} in {other.file.table.name}: mark it alike on both forms, or leave it "
+                f"out of {option('anchor')}."
             )
 
 
@@ -176,4 +165,4 @@ def _scale(scores: Array, request: FormRequest, ends: Sequence[float]) -> Scale:
 
 
 def _row(file: ItemFile, student: int) -> int:
-    return file.rows[np.flatnonzero(file.items.kept)[student]]
+    return int(file.table.numbers[file.items.kept][student])

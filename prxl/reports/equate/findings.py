@@ -1,103 +1,140 @@
-"""Everything that the report holds, apart from how it is laid out."""
+"""Everything that an equating report holds, apart from how it is laid out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from prxl.core.arrays import Array
-from prxl.core.errors import OutOfRangeError
+from prxl.core.errors import OutOfRangeError, option
+from prxl.equating.anchor_groups import AnchorGroups
+from prxl.equating.designs import Design, RandomGroups, SingleGroup
+from prxl.equating.drift import FEWEST_COMMON_ITEMS, item_drift
+from prxl.equating.group_checks import advised, check_anchor
+from prxl.equating.match_interval import match_interval
 from prxl.equating.moments import describe
+from prxl.equating.procedure import Procedure
 from prxl.equating.result import Equating
-from prxl.reports.equate import paragraphs as wording
-from prxl.reports.equate.samples import Sample
-from prxl.reports.equate.side_by_side import Carried, carry
+from prxl.equating.side_by_side import Carried, carry, compare_methods
+from prxl.reports.equate import anchor_words, words
+from prxl.reports.equate.anchor_samples import read_groups
+from prxl.reports.equate.common_items import CommonItems
+from prxl.reports.equate.options import EquatingOptions
+from prxl.reports.equate.samples import read_forms
 
 SCORE, EQUIVALENT, ERROR = "X score", "Y equivalent", "Standard error"
-# The paragraphs on a workbook's first page. The rest are for the analyst.
-FOR_A_BOARD = "Caution", "Cut", "How sure", "Forms", "Groups", "Drift", "Assumption"
 
 
-class ToCarry(NamedTuple):
-    """What to carry over to X besides the scores: a pass mark, and a raw-to-scale table."""
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """An equating and what is said of it, as `EquatingReport` describes them."""
 
-    cut: float | None
-    scale_table: Array | None
-    scale_step: float
-
-    def y_score(self, result: Equating) -> float:
-        """The score whose match the report leads with: the pass mark, or else Y's mean."""
-        y = result.y.observed
-        return describe(y.scores, y.counts).mean if self.cut is None else self.cut
-
-
-@dataclass(frozen=True)
-class EquatingReport:
-    """A report that was written. `equating` converts further scores.
-
-    `table` holds the conversion table's columns, `students` the counts on X and on Y of those used
-    and left out, and `paragraphs` the text, each under its heading. `finding` is the answer, after
-    any warning. `carried` has its figures: the pass mark, or without one Y's mean, carried to X.
-    """
-
-    file: Path
     equating: Equating
-    table: dict[str, Array] = field(repr=False)
+    table: dict[str, Array]
     students: dict[str, tuple[float, float]]
-    paragraphs: dict[str, str] = field(repr=False)
+    paragraphs: dict[str, str]
     finding: str
     carried: Carried
+    interval: Sequence[float] = ()
+    methods: Sequence[Carried] = ()
+    common_items: dict[str, Any] = field(default_factory=dict)
 
-    def __str__(self) -> str:
-        counts = (
-            f"{who}: {x:,.15g} on X, {y:,.15g} on Y." for who, (x, y) in self.students.items()
+
+def of_groups(asked: EquatingOptions, scales: Array | None) -> Findings:
+    """Equate forms that the same students took, or equivalent groups. `scales` is Y's table."""
+    named = asked.method or "equipercentile", asked.bandwidth, asked.smoothing or "none"
+    procedure, (x, y) = Procedure.named(*named, asked.amount), read_forms(asked)
+    design: Design = RandomGroups(x.distribution, y.distribution)
+    if asked.is_paired:
+        design = SingleGroup.of(
+            x.scores, y.scores, x.weights, x.distribution.scale, y.distribution.scale
         )
-        texts = (f"{heading}: {text}" for heading, text in self.paragraphs.items())
-        return "\n".join([self.finding, f"Wrote {self.file}.", *counts, *texts])
-
-
-def gather(
-    file: Path,
-    result: Equating,
-    samples: tuple[Sample, Sample],
-    wanted: ToCarry,
-    *,
-    might_be_paired: bool,
-) -> EquatingReport:
-    """Work out the table and the text."""
+    result = Equating.fit(design, procedure)
     # What can refuse the user's input comes before the bootstrap, which can be slow.
-    y_score, has_cut = wanted.y_score(result), wanted.cut is not None
+    y_score, has_cut = _y_score(result, asked), asked.cut is not None
     found = carry(result, y_score)
-    table, failure = conversion_table(result, wanted)
-    paragraphs = {
-        **({"Cut": wording.cut(result, y_score, found)} if has_cut else {}),
-        "Forms": wording.forms(result, [sample.origin for sample in samples]),
-        "Method": wording.method(result),
-        "Assumption": wording.assumption(result, might_be_paired=might_be_paired),
-        "Precision": wording.precision(result, failure),
+    table, failure = _conversion_table(result, scales, asked.scale_step)
+    has_pairs = asked.can_pair and not np.isnan(x.scores + y.scores).all()
+    texts = {
+        "Cut": words.cut(result, y_score, found) if has_cut else "",
+        "Forms": words.forms(result, [x.origin, y.origin], has_ends=x.has_stated_ends),
+        "Method": words.method(result),
+        "Assumption": words.assumption(result, might_be_paired=has_pairs),
+        "Precision": words.precision(result, failure),
     }
-    x, y = samples
-    if not x.has_stated_ends:
-        paragraphs["Forms"] += f" {wording.widening()}"
     unpaired = x.scored - result.x.observed.total, y.scored - result.y.observed.total
     reasons = {
         "Left out, with a code such as ABS": (x.codes, y.codes),
         "Left out, with a blank": (x.blanks, y.blanks),
         "Left out, with no score on the other form": unpaired,
     }
-    students = students_used(result, reasons, x.rows_left_out, y.rows_left_out)
-    answer = wording.finding(result, y_score, found, is_cut=has_cut)
-    finding = f"{wording.warning(result)} {answer}".lstrip()
-    return EquatingReport(file, result, table, students, paragraphs, finding, found)
+    students = _students_used(result, reasons, x.rows_left_out, y.rows_left_out)
+    answer = words.finding(result, y_score, found, is_cut=has_cut)
+    finding = f"{words.warning(result)} {answer}".lstrip()
+    return Findings(result, table, students, texts, finding, found)
 
 
-def conversion_table(result: Equating, wanted: ToCarry) -> tuple[dict[str, Array], str | None]:
+def of_anchor(asked: EquatingOptions, scales: Array | None) -> Findings:
+    """The same through common items, by the method asked for, or else by the advised one."""
+    procedure = None
+    if asked.given.keys() & {"method", "bandwidth", "smoothing"}:
+        smoothing = asked.smoothing or "none"
+        method = asked.method or ("chainedlinear" if smoothing == "none" else "chained")
+        procedure = Procedure.for_anchor(method, asked.bandwidth, smoothing)
+    items = CommonItems.read(asked) if asked.has_items else None
+    x, y = items.samples() if items else read_groups(asked)
+    design = AnchorGroups.of(x.scores, y.scores, str(asked.anchor_kind), asked.weight)
+    _refuse_unlike_anchors(design)
+    advice, obstacle = advised(design), ""
+    try:
+        result = Equating.fit(design, procedure or Procedure.for_anchor(advice[0], None, advice[1]))
+    except OutOfRangeError as error:
+        if procedure:
+            raise
+        result = Equating.fit(design, Procedure.for_anchor("chainedlinear", None, "none"))
+        obstacle = str(error)
+    y_score, has_cut = _y_score(result, asked), asked.cut is not None
+    found, checks = carry(result, y_score), check_anchor(design)
+    interval = match_interval(design, y_score, found.match, found.error)
+    table, failure = _conversion_table(result, scales, asked.scale_step)
+    methods = compare_methods(result, found, y_score)
+    columns, drift = _check_items(result, items, y_score)
+    cautions = anchor_words.cautions(checks) + ([drift] if drift else [])
+    kind = "counts towards the total" if design.is_internal else "is outside the total"
+    anchor = f" The anchor {kind}, with {design.x_joint.anchor.scale}."
+    has_ends = design.x.scale.is_declared and design.y.scale.is_declared
+    texts = {
+        "Caution": " ".join(cautions),
+        "How sure": anchor_words.how_sure(interval, design.x.scale, is_cut=has_cut),
+        "Cut": words.cut(result, y_score, found) if has_cut else "",
+        "Forms": words.forms(result, [x.origin, y.origin], anchor, has_ends=has_ends),
+        "Groups": anchor_words.groups(checks),
+        "Drift": "" if drift else anchor_words.steady(len(items.names) if items else None),
+        "Method": anchor_words.method(result, advice, obstacle),
+        "Other methods": anchor_words.table_notes(methods),
+        "Assumption": anchor_words.ASSUMPTION,
+        "Precision": words.precision(result, failure),
+    }
+    reasons = {"Of those, set aside as unmatched": result.set_aside}
+    students = _students_used(result, reasons, x.left_out, y.left_out)
+    finding = words.finding(result, y_score, found, is_cut=has_cut)
+    finding += " Read the caution below first." if cautions else ""
+    return Findings(result, table, students, texts, finding, found, interval, methods, columns)
+
+
+def _y_score(result: Equating, asked: EquatingOptions) -> float:
+    """The score whose match the report leads with: the pass mark, or else Y's mean."""
+    y = result.y.observed
+    return describe(y.scores, y.counts).mean if asked.cut is None else asked.cut
+
+
+def _conversion_table(
+    result: Equating, scales: Array | None, step: float
+) -> tuple[dict[str, Array], str | None]:
     """The table's columns, and why it has no standard errors, if it has none."""
-    scaled, failure = None, None
-    if wanted.scale_table is not None:
-        scaled = result.scale_scores(*wanted.scale_table, step=wanted.scale_step)
+    scaled, failure = None if scales is None else result.scale_scores(*scales, step=step), None
     names = (SCORE, "X students", "X percentile rank", EQUIVALENT)
     table = dict(zip(names, result.table().values(), strict=True))
     try:
@@ -110,7 +147,7 @@ def conversion_table(result: Equating, wanted: ToCarry) -> tuple[dict[str, Array
     return table, failure
 
 
-def students_used(
+def _students_used(
     result: Equating,
     reasons: Mapping[str, tuple[float, float]],
     x: Mapping[str, float],
@@ -121,3 +158,47 @@ def students_used(
     left_out = {reason: counts for reason, counts in reasons.items() if max(counts) > 1e-9}
     used = result.x.observed.total, result.y.observed.total
     return {"Students used": used, **(left_out or {"Left out": (0, 0)})}
+
+
+def _refuse_unlike_anchors(design: AnchorGroups) -> None:
+    """Points on one form and percentages on the other would pass for groups that differ."""
+    x, y = design.x_joint.anchor, design.y_joint.anchor
+    for own, other in ((x, y), (y, x)):
+        mean, seen = describe(own.scores, own.counts).mean, other.scores[other.counts > 0]
+        if not x.scale.is_declared and not seen[0] <= mean <= seen[-1]:
+            raise OutOfRangeError(
+                f"One group's anchor scores run from {seen[0]:g} to {seen[-1]:g}, but the other's "
+                f"average {mean:.1f}: give both as points on the same items, or if they are, add "
+                f"{option('anchor_range')}."
+            )
+
+
+def _check_items(
+    result: Equating, items: CommonItems | None, y_score: float
+) -> tuple[dict[str, Any], str]:
+    """The columns of the drift check, and the caution if any item is flagged."""
+    if items is None or len(items.names) < FEWEST_COMMON_ITEMS:
+        return {}, ""
+    (x, y), points = items.marks, items.points
+    drift = item_drift(x, y, points)
+    columns = {
+        "Common item": items.names,
+        "Share of marks on X": x.mean(axis=0) / points,
+        "Share of marks on Y": y.mean(axis=0) / points,
+        "Shift, for like students": drift.shift,
+        "z": drift.z,
+        "Flag": np.where(drift.is_flagged, "drifted", "").tolist(),
+    }
+    if not drift.is_flagged.any():
+        return columns, ""
+    without = None
+    with suppress(OutOfRangeError):
+        first, second = (sample.scores for sample in items.samples(~drift.is_flagged))
+        kind = "internal" if items.is_internal else "external"
+        design = AnchorGroups.of(first, second, kind, result.x.joint.weight)
+        without = carry(Equating.fit(design, result.procedure), y_score)
+    names = np.array(items.names)[drift.is_flagged].tolist()
+    caution = anchor_words.drifted(
+        names, drift.shift[drift.is_flagged].tolist(), without, is_internal=items.is_internal
+    )
+    return columns, caution

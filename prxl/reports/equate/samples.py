@@ -11,11 +11,14 @@ from prxl.core.arrays import Array
 from prxl.core.errors import InputError, UnreadableError, option
 from prxl.core.typed import has_digit, read_number
 from prxl.equating.distribution import ScoreDistribution, score_range
+from prxl.reports.equate.options import EquatingOptions
+from prxl.tables.cells import name_key
 from prxl.tables.columns import Column
-from prxl.tables.file_columns import read_columns
+from prxl.tables.file_columns import FileColumn, read_columns
 from prxl.tables.frequency_signs import refuse_frequency_table
+from prxl.tables.headings import may_part_tests
 from prxl.tables.mixed_tests import refuse_stacked
-from prxl.tables.reading import Reading
+from prxl.tables.reading import Reading, missing_codes
 from prxl.tables.score_tables import read_distribution
 from prxl.tables.table import Source, short_name
 
@@ -76,17 +79,47 @@ class FormRequest:
         return is_same and (one.sheet, one.where) == (two.sheet, two.where)
 
 
+def form_requests(asked: EquatingOptions) -> tuple[FormRequest, FormRequest]:
+    """Form Y has the rows of `where`, with its own values in any column that `y_where` names."""
+    reading, own = asked.reading, Reading.of(where=asked.y_where).where
+    shared = {
+        name: keys
+        for name, keys in reading.where.items()
+        if name_key(name) not in map(name_key, own)
+    }
+    # Y's file may be of one test already, with no column to say which.
+    may_lack, sheet = frozenset(filter(may_part_tests, shared)), asked.y_sheet or asked.sheet
+    for_y = replace(reading, sheet=sheet, prefix="y_", where={**shared, **own}, may_lack=may_lack)
+    y_source = asked.source if asked.y_source is None else asked.y_source
+    x_codes, y_codes = (
+        missing_codes("x_missing", asked.x_missing),
+        missing_codes("y_missing", asked.y_missing),
+    )
+    return (
+        FormRequest(
+            "x", asked.source, reading, asked.x or "", asked.x_step, asked.x_range, x_codes
+        ),
+        FormRequest("y", y_source, for_y, asked.y or "", asked.y_step, asked.y_range, y_codes),
+    )
+
+
+def anchor_request(asked: EquatingOptions, form: FormRequest, column: str = "") -> FormRequest:
+    """The anchor scores beside a form's."""
+    return replace(
+        form, name="anchor", column=column, step=asked.anchor_step, ends=asked.anchor_range
+    )
+
+
 def _identity(source: Source) -> str | int:
     return os.path.realpath(source) if isinstance(source, str | os.PathLike) else id(source)
 
 
-def read_forms(
-    x: FormRequest, y: FormRequest, score: str | None, count: str | None, *, are_students: bool
-) -> tuple[Sample, Sample]:
+def read_forms(asked: EquatingOptions) -> tuple[Sample, Sample]:
     """Read both forms: students' scores, counts beside `score`, or pairs of scores by `count`."""
-    shared = [name for name in (score, count) if name is not None]
+    (x, y), score = form_requests(asked), asked.score
+    shared = [name for name in (score, asked.count) if name is not None]
 
-    def columns(form: FormRequest, *names: str) -> list[Column]:
+    def columns(form: FormRequest, *names: str) -> list[FileColumn]:
         wanted = [*names, *shared]
         return read_columns(form.source, wanted, form.reading, skip_summaries=score is None)
 
@@ -97,13 +130,12 @@ def read_forms(
         pair = first, second
     else:
         read, pair = [columns(form, form.column) for form in (x, y)], None
-    for form, (own, *rest) in zip((x, y), read, strict=True):
-        if not rest and not are_students:
-            refuse_frequency_table(form.source, form.reading, own, (x.column, y.column), pair)
+    for own, *rest in read:
+        if not (rest or asked.students or asked.is_paired):
+            refuse_frequency_table(own, (x.column, y.column), pair)
         elif rest and own.name == rest[0].name:
             raise UnreadableError(f"The column {own.name!r} cannot hold both scores and counts.")
-        scores, used = own if score is None else rest[0], [*(pair or [own]), *rest]
-        refuse_stacked(form.source, form.reading, scores, used, are_listed=score is not None)
+        refuse_stacked(own if score is None else rest[0], are_listed=score is not None)
     # A frequency table's own column holds the counts.
     tallies = [Observed.of(*(each if score is None else each[::-1])) for each in read]
     x, y = with_codes(x, y, *tallies), with_codes(y, x, *tallies[::-1])
@@ -177,17 +209,17 @@ def is_likely(code: float, form: FormRequest, tally: Observed) -> bool:
     return True
 
 
-def _from_counts(form: FormRequest, counts: Column, scores: Column) -> Sample:
+def _from_counts(form: FormRequest, counts: FileColumn, scores: Column) -> Sample:
     is_code = [form.reading.is_missing(cell) for cell in scores.cells]
     codes = float(np.nansum(counts.only(is_code).read()[0]))
     kept = [not each for each in is_code]
     found = form.distribution(scores.only(kept), counts.only(kept))
-    tallies = codes, 0.0, found.total, counts.left_out
+    tallies = codes, 0.0, found.total, counts.table.counts_left_out
     return Sample(form.origin(counts), found, found.scores, found.counts, *tallies, True)
 
 
 def _from_students(
-    form: FormRequest, other: Column, own: Column, counts: Column | None = None
+    form: FormRequest, other: FileColumn, own: FileColumn, counts: Column | None = None
 ) -> Sample:
     own, other = (with_codes_as_words(column, form.reading) for column in (own, other))
     weights = np.nan_to_num(counts.read()[0]) if counts else np.ones(len(own.cells))
@@ -202,12 +234,11 @@ def _from_students(
         ]
         own, counts = own.only(complete), counts.only(complete)
     found, has_ends = form.distribution(own, counts), bool(counts) or form.ends is not None
-    return Sample(
-        form.origin(own), found, scores, weights, codes, blanks, scored, own.left_out, has_ends
-    )
+    tallies = codes, blanks, scored, own.table.counts_left_out
+    return Sample(form.origin(own), found, scores, weights, *tallies, has_ends)
 
 
-def with_codes_as_words(column: Column, reading: Reading) -> Column:
+def with_codes_as_words(column: FileColumn, reading: Reading) -> FileColumn:
     """The column with a word in place of each code, which readers then leave out."""
     return replace(column, cells=["missing" if reading.is_missing(c) else c for c in column.cells])
 

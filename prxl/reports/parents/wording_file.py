@@ -6,15 +6,16 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from prxl.core.errors import UnreadableError
-from prxl.core.files import PathLike, check_suffix, writing
-from prxl.output.list_sheet import ListColumn, write_list, write_list_as_csv
-from prxl.output.nameless_workbook import report_workbook
-from prxl.output.style import Formats
+from prxl.core.files import PathLike, check_suffix, drafting
+from prxl.output.document import Document, ListColumn, LongList
+from prxl.output.rendering import render
 from prxl.reports.parents.phrases import PHRASES, SPANISH_WORDS, Phrase
 from prxl.reports.parents.voices import Voice, Voices
 from prxl.tables.cells import as_text, name_key, quoted
+from prxl.tables.grouping import as_cells
 from prxl.tables.reading import Reading
-from prxl.tables.table import Source, Table, open_table
+from prxl.tables.sources import read_table
+from prxl.tables.table import Source, Table
 
 _NAME, _USE, _PLACEHOLDERS = "Phrase", "Used for", "Placeholders"
 _WORD, _LEFT_OUT = "word:", "-"
@@ -35,13 +36,11 @@ def write_wording(output: PathLike, *, force: bool = False) -> Path:
     """
     path = check_suffix(output, ".xlsx", ".csv")
     widths = {_NAME: 22, _USE: 26, _PLACEHOLDERS: 14, "English": 45, "Spanish": 45}
-    columns = [ListColumn(name, width) for name, width in widths.items()]
-    with writing(path, force=force) as file:
-        if path.suffix.lower() == ".csv":
-            write_list_as_csv(file, columns, _starting_rows())
-        else:
-            with report_workbook(file, path.parent) as book:
-                write_list(Formats(book), "Wording", columns, _starting_rows(), frozen_columns=1)
+    cells = map(as_cells, zip(*_starting_rows(), strict=True))
+    own, *added = map(ListColumn, widths, cells, widths.values())
+    listed = LongList("Wording", [own], added, frozen_columns=1)
+    with drafting(path, force=force) as drafts:
+        render(Document([listed], listed), path, drafts)
     return path
 
 
@@ -54,26 +53,26 @@ def _starting_rows() -> Iterator[list[str]]:
 
 def read_wording(source: Source, reading: Reading, voices: Voices) -> list[Voice]:
     """Put a file's phrases in place of those of `voices`, and give the languages that it has."""
-    with open_table(source, [_NAME], reading) as table:
-        languages = _languages(table, voices)
-        first_rows: dict[str, int] = {}
-        for number, cells in table.rows():
-            texts = [as_text(cell).strip() for cell in cells]
-            name = texts[table.positions[0]]
-            given = {at: text for at, text in enumerate(texts) if text and at in languages}
-            _refuse_unheaded(table, number, texts)
-            if not given:
-                continue
-            place = f"{table.name}, row {number}"
-            if (first := first_rows.setdefault(name_key(name), number)) != number:
-                raise UnreadableError(f"{place} has {name} again, after row {first}: keep one.")
-            for at, text in given.items():
-                _refuse_damaged(table.place(number, at), text)
-                if name.lower().startswith(_WORD):
-                    languages[at].words[name_key(name[len(_WORD) :])] = text
-                else:
-                    known = _phrase_name(place, name)
-                    languages[at].phrases[known] = _checked(table.place(number, at), known, text)
+    table = read_table(source, reading, labels={"phrase": [_NAME]})
+    languages = _languages(table, voices)
+    first_rows: dict[str, int] = {}
+    for number, *cells in table.cells.itertuples():
+        texts = [as_text(cell).strip() for cell in cells]
+        name = texts[table.roles["phrase"][0]]
+        given = {at: text for at, text in enumerate(texts) if text and at in languages}
+        _refuse_unheaded(table, number, texts)
+        if not given:
+            continue
+        place = f"{table.name}, row {number}"
+        if (first := first_rows.setdefault(name_key(name), number)) != number:
+            raise UnreadableError(f"{place} has {name} again, after row {first}: keep one.")
+        for at, text in given.items():
+            _refuse_damaged(table.place(number, at), text)
+            if name.lower().startswith(_WORD):
+                languages[at].words[name_key(name[len(_WORD) :])] = text
+            else:
+                known = _phrase_name(place, name)
+                languages[at].phrases[known] = _checked(table.place(number, at), known, text)
     if not first_rows:
         raise UnreadableError(f"{table.name} has no wording: start from `prxl wording`.")
     return list(languages.values())

@@ -1,166 +1,294 @@
-"""The figures for each of a roster's distinct results. The words are made from them afterwards."""
+"""The figures for each of a roster's distinct results. Words are made from them afterwards."""
 
-from collections.abc import Iterator, Sequence
-from math import isnan, nan
-from typing import NamedTuple
+from dataclasses import dataclass
+from math import nan
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
+from prxl.accuracy.change import Standing
+from prxl.accuracy.group_ranks import GroupRanks
+from prxl.accuracy.normed_test import NormedTest
+from prxl.accuracy.own_norms import MOST_SEM_RATIO, is_one_table
 from prxl.accuracy.ranked_test import Call, RankedTest
-from prxl.core.arrays import Array
-from prxl.core.domains import Domain
-from prxl.core.errors import UnreadableError
+from prxl.core.errors import UnreadableError, option
 from prxl.core.ordinals import ordinal
 from prxl.core.screening import CODES
 from prxl.core.typed import END_SHARE, Typed
-from prxl.reports.roster.cohorts import Cohort, cells_for, described
-from prxl.reports.roster.entries import UNMATCHED, Entry, Status, cut_entry
-from prxl.reports.roster.intake import Intake, Part
-from prxl.reports.roster.measures import Measure, Sitting
-from prxl.reports.roster.question import Question
-from prxl.reports.roster.wrong_table import refuse_repeats
+from prxl.reports.cohorts import described
+from prxl.reports.norms import Norms, Sitting
+from prxl.reports.roster.options import Question
+from prxl.reports.wrong_norms import has_same_percentiles, refuse_mixed
+from prxl.tables.cells import Cell, as_typed, is_blank, quoted
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, grouped, mapped, numbered
+from prxl.tables.keyed_values import KeyedValues
+from prxl.tables.scores import Parsed, Scores, Status
+from prxl.tables.student_ids import refuse_repeats
 
 # A norm table's "<1" and ">99" count as 0.5 and 99.5, but were not published as those.
 _PUBLISHED_ENDS = {END_SHARE: Typed(1, "%", "<"), 1 - END_SHARE: Typed(99, "%", ">")}
+_NO_FIGURES = {
+    Status.BLANK: "No figures: the {noun} is blank.",
+    Status.CODE: "No figures: {cell} is a code, not a {noun}.",
+    Status.IMPOSSIBLE: "No figures: {cell} is not a possible {noun}.",
+    Status.OUTSIDE: "No figures: {value:.15g} is far outside the norm table, or is a code.",
+    Status.NO_TABLE: "No figures: no table matches this row.",
+    Status.NO_NORMS: "No figures for this row's group. {fault}",
+    Status.MISFIT: "No figures: others in the group with this score have another percentile.",
+    Status.NO_CUT: "No figures: the cut is {cell}, but must be a percentile above 0 and below 100.",
+    Status.ZERO: "No figures: 0 is taken to mean that the student was not tested.",
+    Status.NO_PRECISION: "No figures: the {precision} is {cell}, but must be {domain}.",
+    Status.SUMMARY: "No figures: this row is a summary, not a student.",
+}
+_ODD_SEM = f"No figures: the SEM is {{cell}}, at least {MOST_SEM_RATIO} times the usual one."
+_FIGURES = (
+    "rank",
+    "low",
+    "high",
+    "chance",
+    "cut",
+    "standing",
+    "z_low",
+    "z_high",
+    "z_error",
+    "counts",
+)
+_WORDS = "status", "call", "bound", "note", "fault", "reported"
 
 
-class Outcome(NamedTuple):
-    """One student's figures, as proportions with NaN for none, and the entry that decided them.
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """All that a report says of a `sitting`. `which` has each of its rows' place in `outcomes`.
 
-    `bound` is the rank, such as ">99", if it is known only to lie at or beyond some percentile.
-    `cohort` is the name of theirs, and `fault` says why it cannot be ranked, if it cannot. The
-    `sentence`, and the `topic`, such as the subject and term, come later, from `Audiences`.
+    The last of those is for a summary row. Their columns, with proportions and NaN for none, are:
+
+    status, note, fault: Whether it has figures, what the office should know, and why its cohort
+        cannot be ranked, if it cannot.
+    rank, low, high, cut, chance, call: The percentile and its band, and how it stands to the cut.
+    bound, is_vague: The rank, such as ">99", if it is known only to lie at or beyond some
+        percentile, and whether that says little, as ">50" does.
+    standing, reported: The rank or else that percentile, and the roster's own as a list shows it.
+    z_low, z_high, z_error, counts: Its `Standing`, for a group's mean. For a group's share, it
+        counts 1 on the side of the cut that is asked about, 0 on the other, or NaN if unknown.
+    cohort: Its place among the sitting's.
     """
 
-    status: Status
-    entry: Entry
-    rank: float = nan
-    low: float = nan
-    high: float = nan
-    chance: float = nan
-    call: Call | None = None
-    bound: Typed | None = None
-    cut: float = nan
-    cohort: str = ""
-    fault: str = ""
-    sentence: str = ""
-    topic: tuple[str, ...] = ()
-
-    @property
-    def standing(self) -> float:
-        """The rank, or for a score past a table that stops short, the table's last."""
-        return self.bound.share() if self.bound and isnan(self.rank) else self.rank
-
-
-class Assessment(NamedTuple):
-    """All that a report says. `outcomes` follow `Intake.results`, and end with a summary row's."""
-
-    measure: Measure
+    norms: Norms
     question: Question
-    precision_domain: Domain
-    cohorts: list[Cohort]
-    sittings: list[Sitting]
-    outcomes: list[Outcome]
+    sitting: Sitting
+    outcomes: pd.DataFrame
+    which: Rows
 
 
-def assess(intake: Intake, measure: Measure, question: Question) -> Assessment:
+def assess(norms: Norms, sitting: Sitting, question: Question) -> Assessment:
     """Work out each distinct result's outcome."""
-    cohorts, results = measure.matching.cohorts(intake), measure.results(intake)
-    scores = np.array([entry.value for entry in results])
-    domain = measure.precision_domain(scores)
-    precisions, cuts = measure.precisions(intake, cohorts, domain), _cuts(intake, cohorts, question)
-    outcomes = [Outcome(entry.status, entry) for entry in results]
-    for entries, lack in ((precisions, Status.NO_PRECISION), (cuts, Status.NO_CUT)):
-        for index, entry in enumerate(entries or ()):
-            if entry.status is not Status.SCORED and outcomes[index].status is Status.SCORED:
-                outcomes[index] = Outcome(Status.NO_TABLE if entry is UNMATCHED else lack, entry)
-    given = None if precisions is None else np.array([entry.value for entry in precisions])
-    cut = np.array([entry.value for entry in cuts] if cuts else [question.cut or nan] * len(scores))
-    sittings = measure.sittings(intake, cohorts, scores, given)
-    if measure.matching.is_local:
-        refuse_repeats(intake, sittings)
-    for cohort, sitting in zip(cohorts, sittings, strict=True):
-        rows = sitting.results.tolist()
-        before = [outcomes[index] for index in rows]
-        after = _in_sitting(sitting, before, cut[rows], question)
-        for index, outcome in zip(rows, after, strict=True):
-            outcomes[index] = outcome._replace(cohort=cohort.name)
-    summary = Outcome(Status.SUMMARY, Entry(None))
-    return Assessment(measure, question, domain, cohorts, sittings, [*outcomes, summary])
+    cuts = _cuts(norms, sitting, question)
+    _refuse_mixed_cohorts(norms, sitting)
+    cohorts = np.zeros(len(sitting.table), dtype=np.intp)
+    for number, cohort in enumerate(sitting.cohorts):
+        cohorts[cohort.rows] = number
+    columns = sitting.scores, sitting.ranks, sitting.sems, sitting.rels, cuts
+    which, firsts = numbered(cohorts, *(each.cells for each in columns))
+    judge = _Judge(norms, sitting, question, firsts, cuts[firsts])
+    for rows in grouped(cohorts[firsts]):
+        cohort = sitting.cohorts[cohorts[firsts[rows[0]]]]
+        judge.settle(rows, cohort.test, cohort.fault)
+    found = {name: pd.Series(each, dtype=each.dtype) for name, each in judge.found.items()}
+    outcomes = pd.DataFrame({**found, "cohort": np.append(cohorts[firsts], -1)})
+    return Assessment(norms, question, sitting, outcomes, which)
 
 
-def _cuts(intake: Intake, cohorts: Sequence[Cohort], question: Question) -> list[Entry] | None:
-    """Each distinct result's cut, unless one serves all."""
-    if question.cuts is None:
-        return None
-    cells = cells_for(question.cuts, Part.CUT, intake, cohorts)
-    typed = {read.typed for read in cells if read and read.typed}
-    bare = sorted(each.number for each in typed if not each.states_points and each.number > 0)
-    about = f"The cut {described(question.cuts)}, which has"
-    # Beside a scale score of 120, a 95 is a scale score too.
-    if bare and bare[0] < 100 and (high := [n for n in bare if n > 100 and n not in CODES]):
-        raise UnreadableError(
-            f"{about} {high[0]:g}: give every cut as a percentile, and none as a scale score."
+def _cuts(norms: Norms, sitting: Sitting, question: Question) -> Scores:
+    """Each row's cut."""
+
+    def read(cuts: Parsed) -> Scores:
+        if question.cuts is None:
+            return cuts.cuts("proportion")
+        typed = filter(None, cuts.typed)
+        bare = sorted(each.number for each in typed if not each.states_points and each.number > 0)
+        about = f"The cut {described(question.cuts)}, which has"
+        # Beside a scale score of 120, a 95 is a scale score too.
+        if bare and bare[0] < 100 and (high := [n for n in bare if n > 100 and n not in CODES]):
+            raise UnreadableError(
+                f"{about} {high[0]:g}: give every cut as a percentile, and none as a scale score."
+            )
+        # The advice must not be `unit`, which would change how the roster's own ranks are read.
+        if bare and bare[0] < 1 and not norms.unit:
+            raise UnreadableError(
+                f"{about} {bare[0]:g}, whose unit is unclear: write {ordinal(bare[0])} or "
+                f"{ordinal(bare[0] / 100)}, and the rest likewise."
+            )
+        return cuts.cuts(norms.unit or "points")
+
+    setting = question.cut if question.cuts is None else question.cuts
+    return norms.matching.values(setting, sitting.table, sitting.cohorts, read)
+
+
+def _refuse_mixed_cohorts(norms: Norms, sitting: Sitting) -> None:
+    table, matching, cohorts, scores = (
+        sitting.table,
+        norms.matching,
+        sitting.cohorts,
+        sitting.scores,
+    )
+    if matching.is_local:
+        cure = f"they would be ranked together: add it to {option('local_norms')}"
+        refuse_mixed(table, matching, cohorts, cure=cure)
+        if rows := [
+            each.rows[~np.isnan(sitting.placed[each.rows])] for each in cohorts if each.test
+        ]:
+            ranked = table.take(np.sort(np.concatenate(rows)))
+            keys, harm = (
+                ranked.keys(map(table.find, matching.columns)),
+                "they would be ranked twice",
+            )
+            refuse_repeats(ranked, table.roles["id"], *keys, harm=harm)
+    elif norms.is_own:
+        # Two terms' norms may be near enough to pass for one, unless the ranks fit exactly.
+        ranks = np.where(sitting.ranks.is_vague, nan, sitting.ranks.value)
+        doubtful = [c for c in cohorts if not is_one_table(scores.value[c.rows], ranks[c.rows])]
+        cure = f"its percentiles show more than one norm table: add it to {option('match')}"
+        refuse_mixed(table, matching, doubtful, cure=cure)
+    elif norms.published and not has_same_percentiles(table, cohorts, scores.value):
+        refuse_mixed(table, matching, cohorts, norms.published)
+
+
+class _Judge:
+    """Settles each distinct result: by the first thing that is wrong with it, or with figures."""
+
+    def __init__(
+        self, norms: Norms, sitting: Sitting, question: Question, firsts: Rows, cuts: Scores
+    ) -> None:
+        self._norms, self._question, self._cuts = norms, question, cuts.value
+        self._placed, self._errors = sitting.placed[firsts], sitting.errors[firsts]
+        self._ranks, has_scores = sitting.ranks[firsts], norms.rel is None
+        self._results = results = sitting.scores[firsts] if has_scores else self._ranks
+        precision = (sitting.sems if has_scores else sitting.rels)[firsts]
+        self._words = {
+            "noun": "score or percentile"
+            if norms.is_own
+            else "score"
+            if has_scores
+            else "percentile",
+            "precision": "SEM" if has_scores else "reliability",
+            "domain": sitting.sem_domain if has_scores else norms.rel_domain,
+        }
+        size = len(firsts) + 1
+        self.found: dict[str, Any] = {name: np.full(size, nan) for name in _FIGURES}
+        self.found |= {name: np.full(size, None) for name in _WORDS}
+        self.found["is_vague"] = np.append(self._ranks.is_vague & norms.is_normal, False)
+        self.found["status"][-1], self.found["note"][-1] = (
+            Status.SUMMARY,
+            _NO_FIGURES[Status.SUMMARY],
         )
-    # The advice must not be `unit`, which would change how the roster's own ranks are read.
-    if bare and bare[0] < 1 and not question.unit:
-        raise UnreadableError(
-            f"{about} {bare[0]:g}, whose unit is unclear: write {ordinal(bare[0])} or "
-            f"{ordinal(bare[0] / 100)}, and the rest likewise."
+        self._is_open = np.ones(len(firsts), dtype=bool)
+        for status in list(Status)[2:]:
+            self._close(self._ranks.status == status, status, self._ranks.cells)
+        for status in list(Status)[1:]:
+            self._close(results.status == status, status, results.cells)
+        self._close(
+            precision.status == Status.NO_PRECISION, Status.NO_PRECISION, precision.cells, _ODD_SEM
         )
-    return [cut_entry(read, question.unit or "points") if read else UNMATCHED for read in cells]
+        settings = [(precision, Status.NO_PRECISION), *[(cuts, Status.NO_CUT)] * question.has_cut]
+        for setting, lack in settings:
+            self._close(setting.status == Status.NO_TABLE, Status.NO_TABLE, setting.cells)
+            self._close(~setting.is_known, lack, setting.cells)
 
+    def settle(self, rows: Rows, test: RankedTest | None, fault: str) -> None:
+        """Settle one cohort's results."""
+        cells, placed, cuts = self._results.cells, self._placed[rows], self._cuts[rows]
+        if test is None:
+            self._close(rows, Status.NO_NORMS if fault else Status.NO_TABLE, cells, fault=fault)
+            return
+        self._close(rows[np.isnan(placed)], Status.MISFIT, cells)
+        self._close(rows[~test.covers(placed)], Status.OUTSIDE, cells)
+        short = "Its norm table does not reach the cut, the {} percentile."
+        if self._norms.matching.is_local:
+            short = "It is too small to have students on both sides of the {} percentile."
+        for cut in np.unique(cuts[~np.isnan(cuts) & ~test.covers_rank(cuts)]).tolist():
+            self._close(rows[cuts == cut], Status.NO_NORMS, cells, fault=short.format(ordinal(cut)))
+        if (rows := rows[self._is_open[rows]]).size:
+            for name, values in self._figures(rows, test).items():
+                self.found[name][rows] = values
 
-def _in_sitting(
-    sitting: Sitting, outcomes: list[Outcome], cuts: Array, question: Question
-) -> list[Outcome]:
-    """Settle those of a sitting's outcomes in which nothing has been found wrong so far."""
-    test, outcomes = sitting.test, list(outcomes)
-    is_open = np.array([outcome.status is Status.SCORED for outcome in outcomes])
+    def _close(
+        self, rows: Rows | Mask, status: Status, cells: Cells, note: str = "", fault: str = ""
+    ) -> None:
+        """Give no figures to those of some rows that are still open, because of their `cells`."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        for row in rows[self._is_open[rows]].tolist():
+            words = {"cell": _shown(cells[row]), "value": self._placed[row], "fault": fault}
+            self.found["note"][row] = (note or _NO_FIGURES[status]).format(**words, **self._words)
+            self.found["status"][row], self.found["fault"][row] = status, fault or None
+        self._is_open[rows] = False
 
-    def close(which: NDArray[np.bool_], status: Status, fault: str = "") -> None:
-        for index in np.flatnonzero(is_open & which).tolist():
-            outcomes[index] = Outcome(status, outcomes[index].entry, fault=fault)
-        is_open[which] = False
-
-    if test is None:
-        close(is_open.copy(), Status.NO_NORMS if sitting.fault else Status.NO_TABLE, sitting.fault)
-        return outcomes
-    entries = [outcome.entry for outcome in outcomes]
-    if sitting.scores is not None:
-        close(np.isnan(sitting.scores), Status.MISFIT)
-        entries = [Entry(old.cell, new) for old, new in zip(entries, sitting.scores, strict=True)]
-    close(~test.covers(np.array([entry.value for entry in entries])), Status.OUTSIDE)
-    for cut in np.unique(cuts[is_open & ~np.isnan(cuts) & ~test.covers_rank(cuts)]).tolist():
-        close(cuts == cut, Status.NO_NORMS, sitting.short_of_cut.format(cut=ordinal(cut)))
-    if is_open.any():
-        rows = np.flatnonzero(is_open).tolist()
-        sems = None if sitting.sems is None else sitting.sems[rows]
-        scored = _scored(test, [entries[index] for index in rows], sems, cuts[rows], question)
-        for index, outcome in zip(rows, scored, strict=True):
-            outcomes[index] = outcome
-    return outcomes
-
-
-def _scored(
-    test: RankedTest, entries: Sequence[Entry], sems: Array | None, cuts: Array, question: Question
-) -> Iterator[Outcome]:
-    scores = np.array([entry.value for entry in entries])
-    start, end = np.array([entry.span or (entry.value,) * 2 for entry in entries]).T
-    ranks, sides = test.rank(scores), test.beyond(scores)
-    low, high = test.band(scores, question.level, sem=sems)
-    chance = test.range_chance(start, end, cuts, sems) if question.has_cut else cuts
-    calls = test.call_from(low, high, chance, cuts, question.level)
-    figures = np.column_stack([ranks, low, high, 1 - chance if question.below else chance, cuts])
-    for index, entry in enumerate(entries):
-        bound = entry.bound or _table_bound(test, ranks[index], sides[index])
-        call = calls[index]
+    def _figures(self, rows: Rows, test: RankedTest) -> dict[str, Any]:
+        norms, question, scores, cuts = (
+            self._norms,
+            self._question,
+            self._placed[rows],
+            self._cuts[rows],
+        )
+        # Only on normal norms does a rank stand as it was reported, bounds and all.
+        given = (
+            self._ranks[rows] if norms.is_normal else Scores.of(self._results.cells[rows], scores)
+        )
+        is_shared = isinstance(test, NormedTest) and not isinstance(norms.sem, str | KeyedValues)
+        sems = None if is_shared else self._errors[rows]
+        ranks, (low, high) = test.rank(scores), test.band(scores, question.level, sem=sems)
+        edge, end = np.where(
+            given.is_open & (given.low == 0), [given.high, given.low], [given.low, given.high]
+        )
+        chance = test.range_chance(edge, end, cuts, sems) if question.has_cut else cuts
+        calls = test.call_from(low, high, chance, cuts, question.level)
         # A bound such as ">50" cannot be called against its open side.
-        if entry.bound and call is (Call.BELOW if entry.bound.beyond > 0 else Call.ABOVE):
-            call = Call.CLOSE
-        rank, low, high, chance, cut = figures[index].tolist()
-        yield Outcome(Status.SCORED, entry, rank, low, high, chance, call, bound, cut)
+        calls[given.is_open & np.where(end == 1, calls == Call.BELOW, calls == Call.ABOVE)] = (
+            as_cells([Call.CLOSE])
+        )
+        tables = zip(given.bound, ranks.tolist(), test.beyond(scores).tolist(), strict=True)
+        bounds = as_cells(own or _table_bound(test, rank, side) for own, rank, side in tables)
+        sides = mapped(lambda bound: bound.beyond if bound else 0, bounds).astype(int)
+        standing = np.where(
+            np.isnan(ranks), mapped(lambda b: b.share() if b else nan, bounds), ranks
+        ).astype(float)
+        edge = np.where(given.is_open, edge, standing)
+        spans = GroupRanks(standing, np.where(sides < 0, 0, edge), np.where(sides > 0, 1, edge))
+        z = Standing.of_ranks(spans.low, spans.high, self._errors[rows] * norms.is_normal)
+        if isinstance(test, NormedTest):
+            z = Standing.in_norms(test.norms, scores, test.sem(scores) if sems is None else sems)
+        asked = 1 - chance if question.below else chance
+        counts = 1 - spans.passing(cuts) if question.below else spans.passing(cuts)
+        runs_past = np.isnan(low + high)
+        notes = map(self._note, given.cells, given.value, given.low, given.high, bounds, runs_past)
+        return {
+            **dict(
+                zip(_FIGURES, (ranks, low, high, asked, cuts, standing, *z, counts), strict=True)
+            ),
+            "status": as_cells([Status.SCORED]),
+            "call": calls,
+            "bound": bounds,
+            "note": as_cells(notes),
+            "reported": given.shown() if norms.is_normal else None,
+        }
+
+    def _note(
+        self, cell: Cell, rank: float, low: float, high: float, bound: Typed | None, runs_past: bool
+    ) -> str | None:
+        if runs_past:
+            return "The band runs past the norm table, so an end is left blank."
+        if low < high:
+            return f"{_shown(cell)} stands for any rank from {100 * low:g} to {100 * high:g}."
+        if bound and bound.bound in "≤≥":
+            return "The score is past the end of the norm table."
+        typed = as_typed(cell) if self._norms.is_normal and rank < 0.01 else None
+        if typed and not typed.unit and typed.number > 2 * rank:
+            return f"{_shown(cell)} is read as below the 1st percentile, not as {10_000 * rank:g}."
+        return None
+
+
+def _shown(cell: Cell) -> str:
+    return "blank" if is_blank(cell) else quoted(cell)
 
 
 def _table_bound(test: RankedTest, rank: float, side: int) -> Typed | None:

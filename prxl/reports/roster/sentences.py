@@ -11,7 +11,6 @@ from prxl.accuracy.ranked_test import Call
 from prxl.core.ordinals import ordinal, rounded
 from prxl.core.typed import Typed
 from prxl.reports.parents.voices import Voice
-from prxl.reports.roster.outcomes import Outcome
 
 # Outside these, in percent, "too close to call" would belie the chance that was just stated.
 _EVEN_CHANCES = 25, 75
@@ -19,6 +18,20 @@ _EVEN_CHANCES = 25, 75
 _FAR_FROM_CUT = 25
 _BOUNDS = {">": "above", "≥": "at_least", "<": "below", "≤": "at_most"}
 _LIKELY = {Call.ABOVE: "likely_above", Call.BELOW: "likely_below"}
+
+
+class Outcome(NamedTuple):
+    """Those of an `Assessment`'s columns that a parent hears of."""
+
+    rank: float
+    low: float
+    high: float
+    chance: float
+    cut: float
+    standing: float
+    call: Call | None
+    bound: Typed | None
+    is_vague: bool
 
 
 class Audience(NamedTuple):
@@ -54,10 +67,8 @@ class Statement(NamedTuple):
     owes_to_luck: bool = False
 
     @classmethod
-    def of(
-        cls, outcome: Outcome, method: BandMethod, *, below: bool, is_local: bool
-    ) -> "Statement":
-        """Choose what to say of an outcome that has figures."""
+    def of(cls, outcome: Outcome, method: BandMethod, group: str, *, below: bool) -> "Statement":
+        """Choose what to say of an outcome that has figures, and any local `group`."""
         rank, cut = _points(outcome.rank), _points(outcome.cut)
         score = _bounded(outcome.bound) if outcome.bound else _place(rank, cut)
         low, high = _band(outcome, cut)
@@ -68,8 +79,7 @@ class Statement(NamedTuple):
                 (high, outcome.rank > outcome.high),
             )
         )
-        group = outcome.cohort if is_local else ""
-        said = cls(group, score, "true" if is_local else method, low, high, owes_to_luck=is_outside)
+        said = cls(group, score, "true" if group else method, low, high, owes_to_luck=is_outside)
         if outcome.call is None or _is_out_of_question(outcome, below):
             return said
         chance = _chance(outcome.chance)
@@ -152,7 +162,7 @@ def _band(outcome: Outcome, cut: float) -> tuple[Said | None, Said | None]:
     is_clear = low > cut or high < cut
     start, end = (None if isnan(each) else _place(each, cut) for each in (low, high))
     disagrees = outcome.call is not None and is_clear == (outcome.call is Call.CLOSE)
-    return (None, None) if disagrees or start == end or outcome.entry.is_vague else (start, end)
+    return (None, None) if disagrees or start == end or outcome.is_vague else (start, end)
 
 
 def _is_out_of_question(outcome: Outcome, below: bool) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from prxl.accuracy.change import rank_change, score_change
 from prxl.core.arrays import Array, Result
 from prxl.core.domains import POSITIVE
-from prxl.core.errors import InputError
+from prxl.core.errors import blaming
 from prxl.tables.cells import is_blank
 from prxl.tables.norm_ranges import read_test
 from prxl.udfs.catalogue.real_test import TABLES
@@ -32,16 +32,13 @@ def _on_two_tests(first: Array, second: Array, **ranges: Sequence[object]) -> Re
     elif len(sems) == len(scores):
         # Each SEM belongs to its score, and not to its row.
         sem_scores = scores
-    try:
+    with blaming("In the second term's table"):
         test_2 = read_test(
             norm_scores=ranges["norm_scores_2"],
             norm_ranks=ranges["norm_ranks_2"],
             sems=sems,
             sem_scores=sem_scores,
         )
-    except InputError as error:
-        error.args = (f"In the second term's table: {error}",)
-        raise
     return rank_change(first, second, test, test_2)
 
 

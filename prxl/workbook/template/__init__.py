@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from io import BytesIO
 from pathlib import Path
 
-from prxl.core.collector import seldom_collecting
 from prxl.core.domains import choose
 from prxl.core.files import PathLike, check_output, check_suffix, writing
 from prxl.workbook.dialects import EDITIONS, Formulas
@@ -62,8 +61,7 @@ def build(
     presets |= {"tolerance": tolerance, "standard": standard}
     tell = progress or (lambda share: None)
     tell(0)
-    # Formulas are many small objects, which all live until the file is written.
-    with seldom_collecting(0), writing(path, force=force) as draft:
+    with writing(path, force=force) as draft:
         sheets = describe(edition, presets, exhibits)
         tell(_DESCRIBING)
         # In memory first, since XlsxWriter would disguise a full disk.

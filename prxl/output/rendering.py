@@ -1,0 +1,45 @@
+"""The one renderer of a Document, as a workbook or as CSV."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from prxl.core.files import Drafts
+from prxl.output.csv_writer import write_csv
+from prxl.output.document import Document, Page
+from prxl.output.list_sheet import write_list
+from prxl.output.nameless_workbook import report_workbook
+from prxl.output.page_sheet import write_page
+from prxl.output.style import Formats
+
+
+def is_csv(path: Path) -> bool:
+    """Whether a report's file is CSV, and not a workbook."""
+    return path.suffix.lower() == ".csv"
+
+
+def path_beside(path: Path, ending: str) -> Path:
+    """Where a list goes that would be a second sheet."""
+    return path.with_stem(f"{path.stem}+{ending}")
+
+
+def _untold(rows: int) -> None:
+    pass
+
+
+def render(
+    document: Document, path: Path, drafts: Drafts, tell: Callable[[int], None] = _untold
+) -> None:
+    """Draft a document's files. `tell` is given the rows of its main list, as they are written."""
+    if is_csv(path):
+        beside = {path_beside(path, ending): each for ending, each in document.beside.items()}
+        for own, listed in {path: document.main, **beside}.items():
+            with drafts.file(drafts.check(own)) as file:
+                write_csv(file, listed, tell if own == path else _untold)
+        return
+    with drafts.file(drafts.check(path)) as file, report_workbook(file, drafts.folder) as workbook:
+        formats = Formats(workbook)
+        for sheet in document.sheets:
+            if isinstance(sheet, Page):
+                write_page(formats, sheet)
+            else:
+                write_list(formats, sheet, tell if sheet is document.main else _untold)

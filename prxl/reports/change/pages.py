@@ -1,0 +1,156 @@
+"""A change report's pages, which name no one: the summary, its breakdown, and the method."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from prxl.accuracy.change import Movement
+from prxl.accuracy.observed import half_width
+from prxl.output.document import (
+    COUNT_FORMAT,
+    GAP,
+    Block,
+    Chart,
+    Charts,
+    Figures,
+    Finding,
+    Heading,
+    Layer,
+    Note,
+    Page,
+    Title,
+)
+from prxl.output.style import PALETTE, axis, count_axis
+from prxl.reports.change.comparison import Comparison, Flags
+from prxl.reports.pages import POOLING_NOTE, SUMMARY_WIDTHS, TOO_FEW, counts, pooled
+
+QUESTIONS = {"score": "Did the score reliably change?", "rank": "Did the rank reliably move?"}
+
+_CHART_ROWS = 12
+_COLOURS = {
+    Movement.FELL: PALETTE[1],
+    Movement.STEADY: "#B8C4CE",
+    Movement.ROSE: PALETTE[0],
+    Movement.UNKNOWN: PALETTE[6],
+}
+_RELIABLE = "A change is reliable if it is larger than measurement error explains."
+_BOTH_QUESTIONS = "A child who grows as their peers do has a higher score and the same rank."
+
+
+def about(flags: Flags) -> str:
+    """How many chance alone would flag, rounded."""
+    return f"{flags.by_chance:,.0f}" if flags.by_chance >= 10 else f"{flags.by_chance:.2g}"
+
+
+def summary_page(comparison: Comparison, presence: Mapping[str, int], source: str) -> Page:
+    """`presence` counts the students by the terms that they have. `source` says whose they are."""
+    first, second = (t.value or t.norms.score or t.norms.percentile for t in comparison.terms)
+    asked, within = (
+        {each: comparison.flags(each) for each in comparison.reportable},
+        comparison.pairs.within,
+    )
+    blocks: list[Block] = [
+        Title("Who really changed?"),
+        Note(f"{first} to {second}. {source}"),
+        Finding("\n".join(map(_finding, asked, asked.values())) or TOO_FEW),
+        Heading(f"Students, once for each {' and '.join(within)}" if within else "Students"),
+        counts(presence),
+    ]
+    if not asked:
+        return Page("Summary", SUMMARY_WIDTHS, blocks)
+    for question, flags in asked.items():
+        blocks += [Heading(QUESTIONS[question]), counts(flags.answers, flags.total)]
+        blocks += [counts({"No answer": sum(flags.unanswered.values())})] * bool(flags.unanswered)
+    advice = _RELIABLE, *[_BOTH_QUESTIONS] * (len(asked) > 1), 'The sheet "Method" says more.'
+    blocks += [GAP, Charts(_CHART_ROWS, [_chart(asked)]), Note(" ".join(advice))]
+    return Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
+
+
+def _finding(question: str, flags: Flags) -> str:
+    rose, fell = (f"{count:,}" if count else "none" for count in (flags.rose, flags.fell))
+    return (
+        f"Of {flags.total:,} {question}s, {rose} reliably rose and {fell} fell. Chance alone would "
+        f"give about {about(flags)} each way."
+    )
+
+
+def _chart(asked: Mapping[str, Flags]) -> Chart:
+    # Bars are drawn from the bottom up.
+    questions = list(asked)[::-1]
+    layers = [
+        Layer(move.value, [asked[each].answers.get(move, 0) for each in questions], colour)
+        for move, colour in _COLOURS.items()
+        if any(move in flags.answers for flags in asked.values())
+    ]
+    title, names = "How many reliably changed", [f"{each.capitalize()}s" for each in questions]
+    across = count_axis("", max(flags.total for flags in asked.values()))
+    down = axis("", major_gridlines={"visible": False})
+    described = f"{title}: a bar for each question, coloured by the answer."
+    return Chart("bar", title, described, across, down, names, layers, legend={})
+
+
+def breakdown_pages(comparison: Comparison) -> list[Page]:
+    """The sheet, if there is anything to break the counts down by, and enough students."""
+    questions, matching = comparison.reportable, comparison.terms[0].norms.matching
+    blocks: list[Block] = []
+    if len(questions) > 1:
+        both = Counter(
+            zip(*(answers.moves for answers in comparison.answers.values()), strict=True)
+        )
+        header = ["", *(f"Rank: {rank.lower()}" for rank in Movement)]
+        rows = [
+            [f"Score: {score.lower()}", *(both[score, rank] for rank in Movement)]
+            for score in Movement
+            if score is not Movement.UNKNOWN
+        ]
+        codes = [None, *[COUNT_FORMAT] * len(Movement)]
+        blocks += [Heading("The two answers together"), Figures(header, rows, codes, 3)]
+    cohorts = matching.cohorts(comparison.table.take(comparison.pairs.rows))
+    for question in questions if matching.columns else ():
+        flags = (comparison.flags(question, cohort.rows) for cohort in cohorts)
+        rows = [
+            [cohort.label, each.rose, each.steady, each.fell, each.cannot_tell, each.by_chance]
+            for cohort, each in zip(cohorts, flags, strict=True)
+        ]
+        shown = pooled(rows, [comparison.answered(question, cohort.rows) for cohort in cohorts])
+        header = [", ".join(matching.columns), *map(str, Movement), "By chance, each way"]
+        blocks.append(Heading(f"The {question}, by {' and '.join(matching.columns)}"))
+        blocks.append(Figures(header, shown, [None, *[COUNT_FORMAT] * len(Movement), "#,##0.0"], 2))
+        blocks += [Note(POOLING_NOTE)] * (shown != rows)
+    return [Page("Breakdown", (31, *[12] * 5), [Title("The counts, broken down"), *blocks])] * bool(
+        blocks
+    )
+
+
+def method(comparison: Comparison) -> Iterator[tuple[str, str]]:
+    """Labelled paragraphs on how the answers were reached."""
+    level, norms = comparison.level, comparison.terms[0].norms
+    yield (
+        "Reliable",
+        f"An index is a change divided by its standard error. It is flagged beyond "
+        f"{half_width(level):.2f}, either way, which measurement error alone passes for "
+        f'{100 * (1 - level):.3g}% of students. "{Movement.STEADY}" means that a change was '
+        "not shown, and not that there was none.",
+    )
+    if "score" in comparison.answers:
+        yield (
+            "The score",
+            "The gain is set against both terms' standard errors of measurement (SEMs), so both "
+            "scores must be on one scale. Ordinary growth counts as a rise.",
+        )
+    if "rank" in comparison.answers:
+        source = "the file's own scores and percentiles, within each term and match, and the SEMs"
+        if norms.is_normal:
+            source = "the percentiles and the reliability, on normal norms"
+        elif norms.published:
+            source = "each term's norm table and the SEMs"
+        yield (
+            "The rank",
+            f"It comes from {source}. A student who grows as their peers do keeps their rank. A "
+            "capped rank, such as 99, could be anywhere beyond the cap: where that would change "
+            f'the answer, it is "{Movement.UNKNOWN}".',
+        )
+    yield (
+        "Chosen groups",
+        "Students who were chosen for a low first score tend to rise by chance more often than "
+        "this, and those chosen for a high one to fall (regression to the mean).",
+    )

@@ -1,0 +1,129 @@
+"""A change report's row for each student: the figures, the notes, and what a parent is told."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from prxl.accuracy.change import Movement
+from prxl.output.document import ListColumn, LongList
+from prxl.reports.change.comparison import BOTH, Comparison
+from prxl.reports.change.terms import Term
+from prxl.reports.lists import copied, csv_style, figures
+from prxl.reports.parents.audiences import Languages, term_name
+from prxl.reports.parents.voices import Voice
+from prxl.tables.grouping import Cells, as_cells, mapped, numbered, picked
+from prxl.tables.headings import naming_columns
+
+_ORDINALS = "First", "Second"
+_CAPPED = "A rank is capped, so the rank index is at least this far from 0."
+_ANSWERS = {
+    Movement.ROSE: "rose",
+    Movement.STEADY: "steady",
+    Movement.FELL: "fell",
+    Movement.UNKNOWN: "unknown",
+}
+
+
+def change_list(comparison: Comparison, languages: Languages) -> LongList:
+    """Who each student is, and the answers."""
+    table, rows = comparison.table, comparison.pairs.rows
+    ids, others = table.roles["id"], [*table.roles["match"], *table.roles["keep"]]
+    names = [at for at in naming_columns(table.header) if not table.is_hidden(at)]
+    own = [
+        copied(table, at, table.column(at)[rows], is_text=at in ids or at not in others)
+        for at in dict.fromkeys([*ids, *names, *others])
+    ] or [figures("Row", table.numbers[rows], 9, "0")]
+    added = [
+        *_figures(comparison),
+        ListColumn(
+            "In words", _sentences(comparison, languages), 44, most_width=90, is_for_letters=True
+        ),
+        ListColumn("Note", _notes(comparison), 24, most_width=50),
+    ]
+    return LongList("Students", own, added, range(len(own)), 1, csv_style(table))
+
+
+def _figures(comparison: Comparison) -> Iterator[ListColumn]:
+    table, sides = comparison.table, list(zip(_ORDINALS, comparison.sides, strict=True))
+
+    def hides(source: object) -> bool:
+        return isinstance(source, str) and table.is_hidden(table.find(source))
+
+    for question, answers in comparison.answers.items():
+        if question == "score":
+            for name, (term, places) in sides:
+                cells = picked(term.sitting.scores.shown(scale=1), places, None)
+                yield ListColumn(f"{name} score", cells, 8, "General", hides(term.norms.score))
+            first, second = (picked(term.scores, places) for term, places in comparison.sides)
+            is_hidden = any(hides(term.norms.score) for term in comparison.terms)
+            yield figures(
+                "Gain", (second - first).round(10) + 0.0, 7, "General", is_hidden=is_hidden
+            )
+            for name, (term, places) in sides:
+                sems = picked(term.sems, places).round(6)
+                yield figures(f"{name} SEM", sems, 7, "0.0#", is_hidden=hides(term.norms.sem))
+        else:
+            for name, (term, places) in sides:
+                cells, is_hidden = picked(_ranks(term), places, None), hides(term.norms.percentile)
+                yield ListColumn(f"{name} percentile", cells, 10, "General", is_hidden)
+        title = question.capitalize()
+        yield figures(f"{title} index", answers.indices.round(4) + 0.0, 7, "0.00")
+        yield ListColumn(
+            f"{title} change", mapped(lambda move: move and str(move), answers.moves), 17
+        )
+
+
+def _ranks(term: Term) -> Cells:
+    def in_table(rank: float, low: float, high: float) -> float | str | None:
+        if np.isnan(rank):
+            return None if np.isnan(low) else "Above table" if np.isinf(high) else "Below table"
+        return round(100 * rank, 2)
+
+    if term.norms.percentile:
+        return term.sitting.ranks.shown()
+    return mapped(in_table, term.table_ranks, term.rank.low, term.rank.high)
+
+
+def _notes(comparison: Comparison) -> Cells:
+    """Why each student lacks an answer, or how to read it."""
+    parts = [mapped(lambda has: "" if has == BOTH else f"{has}.", comparison.presence)]
+    for answers in comparison.answers.values():
+        for name, gaps in zip(_ORDINALS, answers.gaps, strict=True):
+            parts.append(
+                mapped(
+                    lambda gap, name=name: gap and f"{name} term: {gap[0].lower()}{gap[1:]}.", gaps
+                )
+            )
+        parts.append(as_cells(["", _CAPPED])[1 * (answers.is_capped & ~np.isnan(answers.indices))])
+    return mapped(lambda *notes: " ".join(dict.fromkeys(filter(None, notes))), *parts)
+
+
+def _sentences(comparison: Comparison, languages: Languages) -> Cells:
+    """Each student's answers, in plain words, or nothing if they have none."""
+    table, answers = comparison.table, comparison.answers
+    terms = [term_name(term.value) for term in comparison.terms]
+    spoken = table.column(languages.position(table))[comparison.pairs.rows]
+    which, firsts = numbered(spoken, comparison.topics, *(each.moves for each in answers.values()))
+    said = np.full(len(firsts), None)
+    for at, (row, students) in enumerate(zip(firsts, np.bincount(which).tolist(), strict=True)):
+        if moves := {name: each.moves[row] for name, each in answers.items() if each.moves[row]}:
+            voice = languages.voice(spoken[row], students)
+            parts = [_opening(voice, comparison.topics[row][0], terms), *_answered(voice, moves)]
+            said[at] = " ".join(filter(None, parts))
+    return said[which]
+
+
+def _opening(voice: Voice, subject: str, terms: list[str]) -> str:
+    """Terms that are two columns have no names."""
+    first, second = map(voice.word, terms)
+    if first and second:
+        phrase = "change_about_both" if subject else "change_about_terms"
+        return voice.say(phrase, subject=voice.word(subject), first=first, second=second)
+    return voice.say("about_subject", subject=voice.word(subject)) if subject else ""
+
+
+def _answered(voice: Voice, moves: dict[str, Movement]) -> list[str]:
+    parts = [voice.say(f"change_{question}_{_ANSWERS[move]}") for question, move in moves.items()]
+    # A score that rose beside a rank that fell would seem to be a mistake.
+    differ = len(set(moves.values()) - {Movement.UNKNOWN}) > 1
+    return [*parts, voice.say("change_differ")] if differ else parts

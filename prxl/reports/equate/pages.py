@@ -1,0 +1,154 @@
+"""An equating report's pages: one for a board, the table, and then what an analyst would check."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prxl.core.arrays import Array
+from prxl.equating.form import Form
+from prxl.output.document import (
+    GAP,
+    NEW_PAGE,
+    Block,
+    Chart,
+    Charts,
+    Figures,
+    Finding,
+    Line,
+    Link,
+    Page,
+    Paragraph,
+    Title,
+)
+from prxl.output.style import MUTED, PALETTE, axis
+from prxl.reports.equate.anchor_words import title
+from prxl.reports.equate.findings import EQUIVALENT, ERROR, SCORE, Findings
+
+# The paragraphs on the first page. The rest are for the analyst.
+_FOR_A_BOARD = "Caution", "Cut", "How sure", "Forms", "Groups", "Drift", "Assumption"
+_WIDTHS = (14, 13, 13, 12, 13, 10, 10)
+_CHART_ROWS = 14
+_FITS = {"form": "Form", "degree": "Degree", "deviance": "Deviance", "df": "df", "aic": "AIC"}
+_MOMENTS = ("Form X", "Form Y", "Form X equated, which should match Y")
+_ITEM_CODES = dict.fromkeys(("Share of marks on X", "Share of marks on Y"), "0%")
+_ITEM_CODES |= {"Shift, for like students": "+0.0%;-0.0%;0.0%", "z": "0.0"}
+_CHART_SHEET = "Chart data"
+_DIFFERENCE, _LOW, _HIGH = "Equivalent minus X score", "Two errors below", "Two errors above"
+
+
+def equating_pages(found: Findings, *, has_cut: bool) -> Iterator[Page]:
+    """Every page, with an anchor test or without."""
+    result, data = found.equating, _chart_data(found)
+    is_whole = result.x.observed.is_whole and result.y.observed.is_whole
+    count = "#,##0" if is_whole else "General"
+    difference = Charts(_CHART_ROWS, [_difference_chart(data)])
+    texts = [Paragraph(text, label) for label, text in found.paragraphs.items()]
+    students = [[label, *numbers] for label, numbers in found.students.items()]
+    blocks: list[Block] = [Title("Equating form X to form Y"), Finding(found.finding)]
+    blocks += [Link("The conversion table", "Conversion"), GAP]
+    blocks += [*(each for each in texts if each.label in _FOR_A_BOARD), GAP]
+    blocks += [Figures(["Students", "Form X", "Form Y"], students, [None, count, count])]
+    # An anchor's checks may fill the page, so its chart is with the details.
+    blocks += [] if found.methods else [GAP, difference]
+    yield Page("Summary", _WIDTHS, blocks, label_columns=3, is_centred=True)
+    codes = {"X percentile rank": "0.00%", "X students": count}
+    codes |= dict.fromkeys((EQUIVALENT, ERROR, "Unrounded scale score"), "0.000")
+    yield Page.of_columns("Conversion", found.table, codes)
+    blocks = [Title("Details of the equating")]
+    blocks += [_every_method(found, has_cut=has_cut) if found.methods else _moments(found), GAP]
+    blocks += [*(each for each in texts if each.label not in _FOR_A_BOARD), GAP]
+    blocks += [NEW_PAGE, difference] if found.methods else []
+    blocks += [Charts(_CHART_ROWS, [_form_chart(data, form) for form in (result.x, result.y)])]
+    yield Page("Details", _WIDTHS, blocks, label_columns=3, is_centred=True)
+    if found.common_items:
+        yield Page.of_columns("Common items", found.common_items, _ITEM_CODES)
+    if result.x.degree and is_whole:
+        fits = result.loglinear_fits()
+        columns = {heading: fits[name].tolist() for name, heading in _FITS.items()}
+        columns["Used"] = ["yes" if used else "" for used in fits["used"]]
+        yield Page.of_columns("Log-linear fits", columns, {"Deviance": "0.00", "AIC": "0.00"})
+    codes = {name: "0.0000" for name in data if name not in ("X score", "Y score")}
+    # The charts' numbers are not for reading, and would print too small to read.
+    yield replace(Page.of_columns(_CHART_SHEET, data, codes), is_hidden=True)
+
+
+def _moments(found: Findings) -> Figures:
+    rows = list(found.equating.moments().set_axis(list(_MOMENTS)).itertuples())
+    return Figures(["Moments", "Mean", "SD", "Skewness", "Kurtosis"], rows, [None, *["0.000"] * 4])
+
+
+def _every_method(found: Findings, *, has_cut: bool) -> Figures:
+    width, rows = 5 if has_cut else 3, []
+    for row in found.methods:
+        is_used = row is found.carried
+        name = title(row.method, row.smoothing) + " (used)" * is_used
+        rows.append(Line([name, row.match, row.error, row.mark, row.pass_rate][:width], is_used))
+    header = ["Every method", "Exact match", "Standard error", "Pass mark", "Pass rate"]
+    return Figures(header[:width], rows, [None, "0.00", "0.00", "General", "0.0%"][:width])
+
+
+def _chart_data(found: Findings) -> dict[str, Array]:
+    """The columns of the sheet behind the charts."""
+    columns = {}
+    for form in (found.equating.x, found.equating.y):
+        observed = form.observed
+        columns[f"{form.name} score"] = observed.scores
+        columns[f"{form.name} observed"] = observed.counts / observed.total
+        if found.equating.procedure.smoothing.changes_counts:
+            columns[f"{form.name} fitted"] = form.fitted / observed.total
+    difference, errors = found.table[EQUIVALENT] - found.table[SCORE], found.table[ERROR]
+    band = {_LOW: difference - 2 * errors, _HIGH: difference + 2 * errors}
+    return columns | {_DIFFERENCE: difference} | ({} if np.isnan(errors).all() else band)
+
+
+def _form_chart(data: dict[str, Array], form: Form) -> Chart:
+    """One form's observed shares as dots, with its fit as a line."""
+    scores, observed, fitted = (f"{form.name} {each}" for each in ("score", "observed", "fitted"))
+    colour = PALETTE["XY".index(form.name)]
+    dots = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"color": colour}}
+    series = [_series(data, scores, observed, "Observed", marker=dots)]
+    if fitted in data:
+        series.append(_series(data, scores, fitted, "Fitted", **_line(colour, 1.5)))
+    share = "0%" if data[observed].max() > 0.09 else "0.0#%"
+    up = axis("Share of students", min=0, num_format=share, crossing="min")
+    about = f"The share of students at each score on form {form.name}."
+    axes = _score_axis(scores, data[scores]), up
+    legend: dict[str, Any] | None = {} if fitted in data else None
+    return Chart("scatter", f"Form {form.name}", about, *axes, series=series, legend=legend)
+
+
+def _difference_chart(data: dict[str, Array]) -> Chart:
+    """How far each equivalent is from its own score, within a band of two standard errors."""
+    series = [_series(data, SCORE, _DIFFERENCE, _DIFFERENCE, **_line(PALETTE[0], 2.25))]
+    dashes, edges = _line(MUTED, 1, dash_type="dash"), (_LOW, _HIGH) if _LOW in data else ()
+    series += [
+        _series(data, SCORE, edge, "Two standard errors each way", **dashes) for edge in edges
+    ]
+    across = _score_axis(SCORE, data[SCORE]) | {"label_position": "low"}
+    axes, legend = (across, axis("Score points", num_format="General")), {"delete_series": [2]}
+    about = "Each equivalent minus its X score, with a band of two standard errors."
+    heading = "What equating adds to each X score"
+    return Chart("scatter", heading, about, *axes, series=series, legend=legend if edges else {})
+
+
+def _series(data: dict[str, Array], across: str, up: str, name: str, **look: Any) -> dict[str, Any]:
+    def cells(column: str) -> list[Any]:
+        position = list(data).index(column)
+        return [_CHART_SHEET, 1, position, len(data[column]), position]
+
+    return {"name": name, "categories": cells(across), "values": cells(up), **look}
+
+
+def _line(colour: str, width: float, **more: str) -> dict[str, Any]:
+    return {"line": {"color": colour, "width": width, **more}, "marker": {"type": "none"}}
+
+
+def _score_axis(title: str, scores: Array) -> dict[str, Any]:
+    """An axis that fits the scale, where Excel would start a scale of 400 to 700 at zero."""
+    span = (scores[-1] - scores[0]) or 1
+    unit = 10.0 ** math.floor(math.log10(span / 2))
+    low, high = unit * math.floor(scores[0] / unit), unit * math.ceil((scores[0] + span) / unit)
+    return axis(title, min=low, max=high, num_format="General", crossing="min")

@@ -1,0 +1,63 @@
+"""`equating_report`: from two forms' scores to the table that converts one to the other."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from prxl.core.errors import worded
+from prxl.output.document import Document, LongList
+from prxl.reports.equate.findings import Findings, of_anchor, of_groups
+from prxl.reports.equate.options import EquatingOptions
+from prxl.reports.equate.pages import equating_pages
+from prxl.reports.jobs import job
+from prxl.reports.lists import figures
+from prxl.reports.result import Part, Result
+from prxl.tables.norm_files import read_scale_table
+
+
+class EquatingReport(Result[EquatingOptions]):
+    """The conversion `table`, as a DataFrame, and the `equating`, which converts further scores.
+
+    students: The counts on X and on Y, of those used and left out.
+    finding, paragraphs: The answer, after any warning, and the rest of the text, by heading.
+    carried: The answer's figures: the pass mark, or without one Y's mean, carried to X.
+    methods, interval: With an anchor, `carried` by every method, and where the true match may be.
+    common_items: The columns of the check for drift, if item files were given.
+    """
+
+    def __init__(self, asked: EquatingOptions, found: Findings) -> None:
+        super().__init__(asked)
+        self.finding = worded(found.finding)
+        self.paragraphs = {label: worded(text) for label, text in found.paragraphs.items() if text}
+        self._found = replace(found, finding=self.finding, paragraphs=self.paragraphs)
+        self.table, self.equating = pd.DataFrame(found.table), found.equating
+        self.students, self.carried, self.methods = found.students, found.carried, found.methods
+        self.interval, self.common_items = found.interval, found.common_items
+
+    def document(self, part: Part = ()) -> Document:
+        columns = [
+            figures(name, 1.0 * each, 0, "General") for name, each in self._found.table.items()
+        ]
+        pages = equating_pages(self._found, has_cut=self.asked.cut is not None)
+        return Document(pages, LongList("Conversion", columns))
+
+    def lines(self) -> Iterator[str]:
+        yield from (self.finding, *self.wrote())
+        yield from (
+            f"{who}: {x:,.15g} on X, {y:,.15g} on Y." for who, (x, y) in self.students.items()
+        )
+        yield from (f"{heading}: {text}" for heading, text in self.paragraphs.items())
+
+
+@job(EquatingOptions)
+def equating_report(asked: EquatingOptions) -> EquatingReport:
+    """Find the score on form Y that is equivalent to each score on form X.
+
+    As CSV, the report has only its table.
+    """
+    asked.check()
+    scales = None
+    if asked.scale_table is not None:
+        scales = read_scale_table(asked.beside("scale", asked.scale_table))
+    return EquatingReport(asked, (of_anchor if asked.anchor else of_groups)(asked, scales))

@@ -1,0 +1,165 @@
+"""`items_report`: from a file of answer sheets to a test's technical report."""
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY
+
+import numpy as np
+
+from prxl.core.domains import Domain
+from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.core.files import PathLike
+from prxl.core.prose import count_lines
+from prxl.core.typed import parse
+from prxl.decisions.classification import rising_cuts
+from prxl.output.document import Document, ListColumn, LongList, Page
+from prxl.output.style import CHANCE_FORMAT
+from prxl.reliability.conditional_sems import SEM_METHODS, SemMethod
+from prxl.reliability.item_scores import BlankRule, ItemScores
+from prxl.reports import options as shared
+from prxl.reports.items.findings import ItemFindings
+from prxl.reports.items.pages import item_pages
+from prxl.reports.items.words import headline, method_notes, paragraphs
+from prxl.reports.jobs import COLUMN, FILE, NUMBER, TEXT, choice, declare, job, table
+from prxl.reports.lists import copied, figures
+from prxl.reports.options import (
+    ReadingOptions,
+    for_each_item,
+    level_option,
+    plain_number,
+    points_option,
+)
+from prxl.reports.pages import method_page, origin
+from prxl.reports.result import ListedResult, Part, labels_at
+from prxl.tables.grouping import as_cells, picked
+from prxl.tables.item_files import read_item_file
+from prxl.tables.item_keys import AnswerKey
+from prxl.tables.reading import Values, several, several_names
+from prxl.tables.table import Source, short_name
+
+
+class ItemsOptions(ReadingOptions):
+    """Find a test's reliability, SEMs and poor items."""
+
+    command = "items"
+    examples = "prxl items answers.csv --cut 42 -o items.xlsx"
+
+    source: Source = table(
+        "Answers",
+        "A workbook or a CSV file, with a row for each candidate and a column for each item. That "
+        "holds scores, or with `key` the options that were chosen.",
+        "FILE",
+    )
+    output: PathLike | None = shared.OUTPUT
+    _: KW_ONLY
+    cut: Values = declare(
+        NUMBER, "Pass mark", "The lowest passing total, such as 42 or 70%.", (), is_basic=True
+    )
+    key: AnswerKey | None = declare(
+        FILE | TEXT,
+        "Key",
+        "The right options, such as BDAC or B,D,A/B,- (two are right, and the last item holds "
+        "scores), or a table headed Item and Key.",
+        is_basic=True,
+    )
+    items: Values = declare(COLUMN, "Items", "The items, such as Q1:Q60, if prxl cannot tell.", ())
+    id: Values = shared.ID
+    max_points: Values = shared.MAX_POINTS
+    blanks: BlankRule | None = shared.BLANKS
+    method: SemMethod = choice(SEM_METHODS, "SEMs", "How to find the SEM at each score.", "keats")
+    strata: Values = declare(TEXT, "Strata", "Each item's content area.", form="A,A,B...")
+    level: float | str | None = declare(NUMBER, "Level", "How sure a band is, if not 0.68.")
+
+
+class ItemsReport(ListedResult[ItemsOptions]):
+    """The `findings` on a test, and its candidates as `students`, with those who were left out."""
+
+    def __init__(self, asked: ItemsOptions, findings: ItemFindings) -> None:
+        super().__init__(asked)
+        self.findings, table = findings, findings.file.table
+        own = [copied(table, at, is_text=True) for at in table.roles["id"]]
+        added = [figures("Row in the file", table.numbers, 10, "0"), *_figures(findings)]
+        self.listed = LongList("Candidates", own, added, range(len(own)), frozen_columns=1)
+        self.labels = labels_at(table)
+
+    def document(self, part: Part = ()) -> Document:
+        return Document(self._sheets(), self.listed)
+
+    def _sheets(self) -> Iterator[Page | LongList]:
+        asked, table = self.asked, self.findings.file.table
+        ids = [table.header[at] for at in table.roles["id"]]
+        yield from item_pages(self.findings, origin(short_name(asked.source), asked.where, ids))
+        notes = method_notes(
+            self.findings, asked.method, asked.blanks or "zero", level_option(asked.level)
+        )
+        yield from (self.listed, method_page(notes.items(), self.options))
+
+    def lines(self) -> Iterator[str]:
+        found = self.findings
+        counts = {**found.file.left_out, "Blank responses": found.reliability.blanks}
+        yield from (*self.wrote(), headline(found), *paragraphs(found).values())
+        yield from count_lines({why: count for why, count in counts.items() if count})
+        if others := found.file.other_columns:
+            yield f"Not taken as items: {', '.join(others)}."
+
+
+@job(ItemsOptions)
+def items_report(asked: ItemsOptions) -> ItemsReport:
+    """Make a test's technical report. As CSV, it has only the candidates' rows.
+
+    `key` may also be a dictionary by item. `key`, `max_points` and `strata` may be lists.
+    """
+    level = level_option(asked.level)
+    file = read_item_file(
+        asked.source,
+        asked.reading,
+        items=several_names(asked.items),
+        ids=several_names(asked.id),
+        key=asked.key,
+        max_points=points_option(asked.max_points),
+        blanks=asked.blanks or "zero",
+    )
+    cuts = _cuts(asked.cut, file.items, is_stated=file.has_points)
+    strata = for_each_item(asked.strata) or None
+    return ItemsReport(asked, ItemFindings.of(file, cuts, asked.method, strata, level))
+
+
+def _cuts(given: Values, items: ItemScores, *, is_stated: bool) -> list[float]:
+    """The cuts as totals. A percentage needs full marks, which an item's top score may not show."""
+    is_sure = items.used.all() and (is_stated or items.max_points.max() == 1)
+    cuts = []
+    for each in several(given):
+        typed = parse(each) if isinstance(each, str) else None
+        if typed and typed.unit == "%" and not typed.bound:
+            if not is_sure:
+                raise UnreadableError(
+                    f"{option('cut')} is {each}, but full marks may be more than the "
+                    f"{items.points:g} that the answers show: give the cut as a total."
+                )
+            cuts.append(round(typed.share() * items.points, 9))
+        elif 0 < (cut := plain_number("cut", each)) < min(items.step, 1):
+            raise OutOfRangeError(
+                f"{option('cut')} is {cut:g}, but must be a total: for a share of full marks, "
+                f"write {100 * cut:g}%."
+            )
+        else:
+            cuts.append(cut)
+    return rising_cuts(cuts, Domain(0, items.points, includes_high=True)).tolist() if cuts else []
+
+
+def _figures(found: ItemFindings) -> Iterator[ListColumn]:
+    """Each candidate's total, band and chance of truly passing."""
+    items = found.file.items
+    rows = np.where(items.kept, items.kept.cumsum() - 1, -1)
+    yield figures("Total", picked(items.totals, rows), 9, "General")
+    for end, scores in zip(("from", "to"), found.band or (), strict=False):
+        yield figures(f"True score, {end}", picked(scores.round(2), rows), 13, "0.0")
+    for mark in found.marks:
+        at = f" at {mark.cut:g}" if len(found.marks) > 1 else ""
+        results = as_cells(["Fail", "Pass"])[1 * (items.totals >= mark.cut)]
+        yield ListColumn(f"Result{at}", picked(results, rows, None), 10, "General")
+        if mark.chances is not None:
+            chances = picked(mark.chances.round(4), rows)
+            yield figures(f"Chance of truly passing{at}", chances, 17, CHANCE_FORMAT)
+    if not items.kept.all():
+        why = "Left out: has blanks" if items.incomplete else "Left out: no answers"
+        yield ListColumn("Note", as_cells([why, None])[1 * items.kept], 22)

@@ -1,0 +1,233 @@
+"""How a job declares its options, and the Python call and the command line that follow."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, replace
+from enum import Flag, auto
+from textwrap import fill
+from typing import Any, ClassVar, ParamSpec, Protocol, Self, TypeVar, cast, dataclass_transform
+
+import numpy as np
+
+from prxl.core.domains import choose
+from prxl.core.errors import Cure, as_flag, option
+from prxl.core.files import PathLike, check_output, check_suffix
+from prxl.tables.cells import as_text
+from prxl.tables.reading import Progress, several
+from prxl.tables.table import is_table, short_name
+
+SUFFIXES = ".xlsx", ".csv"
+
+
+class Kind(Flag):
+    """What an option takes. One that is NUMBER | COLUMN takes either."""
+
+    NUMBER = auto()
+    PERCENTILE = auto()
+    COLUMN = auto()
+    # A table: in Python, a DataFrame too.
+    FILE = auto()
+    SHEET = auto()
+    # Some columns' values, as in Grade=3.
+    ROWS = auto()
+    TEXT = auto()
+    CHOICE = auto()
+    SWITCH = auto()
+    # What belongs to one run, and is no part of the question: the output, say.
+    RUN = auto()
+
+
+NUMBER, PERCENTILE, COLUMN, FILE, SHEET, ROWS, TEXT, CHOICE, SWITCH, RUN = Kind
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option. If its `default` is (), it may be given several times.
+
+    label, help: Its name in a form, and what it does. The help puts other options in `backticks`.
+    form: How a command writes its value, if its kind does not say. Each word is one argument.
+    is_basic: Whether most users need it, so that it comes first.
+    is_argument: Whether a command takes it with no flag.
+    """
+
+    kind: Kind
+    label: str
+    help: str
+    default: Any = None
+    form: str = ""
+    choices: tuple[str, ...] = ()
+    is_basic: bool = False
+    is_argument: bool = False
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether it takes several values."""
+        return self.default == () or self.kind is ROWS
+
+
+def declare(kind: Kind, label: str, help: str, default: Any = None, **more: Any) -> Any:
+    """An `Option`, as a field of some Options. Its type there is what Python may give."""
+    return Option(kind, label, help, False if kind is SWITCH else default, **more)
+
+
+def choice(choices: Any, label: str, help: str, default: str | None = None, **more: Any) -> Any:
+    """The same, for one of some words."""
+    return Option(CHOICE, label, help, default, choices=tuple(choices), **more)
+
+
+def table(label: str, help: str, form: str) -> Any:
+    """The same, for the table that a job is about. It must be given."""
+    return Option(FILE, label, help, MISSING, form, is_basic=True, is_argument=True)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(table,))
+class Options:
+    """What a user asked of a job. Each subclass is a dataclass, whose fields are declared.
+
+    Its docstring is the command's help, and `examples` are whole commands.
+    """
+
+    command: ClassVar[str]
+    examples: ClassVar[str]
+    declared: ClassVar[dict[str, Option]] = {}
+    output: PathLike | None
+    force: bool
+    progress: Progress | None
+
+    def __init_subclass__(cls) -> None:
+        own = {name: each for name, each in vars(cls).items() if isinstance(each, Option)}
+        cls.declared = own | cls.declared
+        for name, each in own.items():
+            setattr(cls, name, field(default=each.default))
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+    def __post_init__(self) -> None:
+        for name, value in self.given.items():
+            declared = self.declared[name]
+            if declared.choices:
+                object.__setattr__(self, name, choose(option(name), value, declared.choices))
+            elif declared.kind is COLUMN and not declared.is_repeated:
+                object.__setattr__(self, name, str(value))
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that have a value, which may be their default."""
+        values = ((name, getattr(self, name)) for name in self.declared)
+        return {
+            name: value
+            for name, value in values
+            if value is not None and value is not False
+            if not (isinstance(value, tuple | list | dict) and not value)
+        }
+
+    @property
+    def tables(self) -> list[object]:
+        """Every table that is read, none of which may be replaced."""
+        values = (value for name, value in self.given.items() if FILE in self.declared[name].kind)
+        return [each for value in values for each in sources_in(value) if is_table(each)]
+
+    @property
+    def has_one_file(self) -> bool:
+        """Whether the output is written under its very name."""
+        return True
+
+    def but(self, **changes: Any) -> Self:
+        """The same options, with some changed."""
+        return replace(cast(Any, self), **changes)
+
+    def as_command(self) -> str:
+        """The command that asks the same, without defaults. Files lose their folders."""
+        words = ["prxl", self.command]
+        for name, value in self.given.items():
+            declared, flag = self.declared[name], as_flag(Cure(name))
+            if declared.is_argument:
+                words += [as_word(short_name(each)) for each in sources_in(value)]
+            elif RUN not in declared.kind:
+                uses = _uses(declared, value)
+                words += [" ".join([flag, *map(as_word, use)]) for use in uses]
+        return " ".join(words)
+
+
+def sources_in(value: Any) -> list[Any]:
+    """An option that may be one table or several, as a list."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_word(value: Any) -> str:
+    """One argument of a command, in the double quotes that every shell on Windows takes."""
+    text = as_text(value)
+    return text if re.fullmatch(r"[\w.=%+-]+", text) else '"' + text.replace('"', '""') + '"'
+
+
+def _uses(declared: Option, value: Any) -> Iterator[list[Any]]:
+    """The words after each use of an option's flag."""
+    if declared.kind is SWITCH:
+        yield []
+    elif FILE in declared.kind and is_table(value):
+        yield [short_name(value)]
+    elif isinstance(value, Mapping):
+        yield from ([f"{name}={as_text(one)}"] for name in value for one in several(value[name]))
+    elif declared.is_repeated:
+        yield from map(several, several(value))
+    elif " " in declared.form:
+        yield several(value)
+    elif isinstance(value, list | tuple | np.ndarray):
+        yield [",".join(map(as_text, value))]
+    elif value != declared.default:
+        yield [value]
+
+
+class Writable(Protocol):
+    """What a job gives."""
+
+    def write(
+        self, output: PathLike, *, force: bool = False, progress: Progress | None = None
+    ) -> Self: ...
+
+
+_Declared = ParamSpec("_Declared")
+_Options = TypeVar("_Options", bound=Options)
+_Made = TypeVar("_Made", bound=Writable)
+_Given = TypeVar("_Given", covariant=True)
+
+
+class Job(Protocol[_Declared, _Given]):
+    """A function that takes some `options` as its arguments."""
+
+    options: type[Options]
+
+    def __call__(self, *args: _Declared.args, **kwargs: _Declared.kwargs) -> _Given: ...
+
+
+def job(
+    options: Callable[_Declared, _Options],
+) -> Callable[[Callable[[_Options], _Made]], Job[_Declared, _Made]]:
+    """Make a function of some Options into the Python call, which also writes any `output`."""
+
+    def decorate(run: Callable[[_Options], _Made]) -> Job[_Declared, _Made]:
+        def call(*args: _Declared.args, **kwargs: _Declared.kwargs) -> _Made:
+            asked = options(*args, **kwargs)
+            if asked.output is None:
+                return run(asked)
+            # What would stop the writing must not wait for the work.
+            path = check_suffix(asked.output, *SUFFIXES)
+            if asked.has_one_file:
+                check_output(path, force=asked.force, inputs=asked.tables)
+            return run(asked).write(path, force=asked.force, progress=asked.progress)
+
+        declared = cast(type[Options], options).declared
+        own = inspect.signature(options).parameters
+        in_order = sorted((own[name] for name in declared), key=lambda each: each.kind)
+        made = inspect.signature(run).return_annotation
+        lines = (
+            fill(f"{n}: {each.help}", 96, subsequent_indent="    ") for n, each in declared.items()
+        )
+        call.__doc__ = "\n".join([inspect.cleandoc(run.__doc__ or ""), "", *lines])
+        call.__module__, call.__name__, call.__qualname__ = run.__module__, *[run.__name__] * 2
+        vars(call).update(
+            options=options, __signature__=inspect.Signature(in_order, return_annotation=made)
+        )
+        return cast(Job[_Declared, _Made], call)
+
+    return decorate

@@ -1,0 +1,345 @@
+"""What a table's results are, and the test on which each cohort's are ranked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from prxl.accuracy.local_norms import LocalTest
+from prxl.accuracy.model import error_sd
+from prxl.accuracy.norm_table import NormTable, read_sems
+from prxl.accuracy.normed_test import NormedTest, refuse_tiny_sems
+from prxl.accuracy.observed import NATIONAL_GROUP, BandMethod
+from prxl.accuracy.own_norms import odd_sems, placed, rebuilt_table, sem_domain, with_pooled_sems
+from prxl.accuracy.ranked_test import NormalTest
+from prxl.core.arrays import Array
+from prxl.core.domains import FINITE, POSITIVE, RELIABILITY, Domain
+from prxl.core.errors import (
+    InputError,
+    NotAvailableError,
+    OutOfRangeError,
+    UnreadableError,
+    blaming,
+    option,
+)
+from prxl.core.typed import Unit, Zero
+from prxl.reports.cohorts import Cohort, Matching, Setting, described
+from prxl.reports.options import ReadingOptions, number_option
+from prxl.reports.wrong_norms import refuse_coded, refuse_other_groups
+from prxl.tables.header import ColumnError
+from prxl.tables.keyed_values import KeyedValues, UnmatchedError, read_keyed
+from prxl.tables.norm_files import (
+    RELIABILITY_NAMES,
+    SEM_NAMES,
+    Published,
+    TableFile,
+    read_norms,
+    read_sem_table,
+)
+from prxl.tables.scores import Parsed, Scores, Status, read_percentiles
+from prxl.tables.table import Table, is_table
+
+# A reliability of 1 still has to leave the arithmetic something to divide by.
+_LEAST_SEM = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Sitting:
+    """A table's results, row by row, and its `cohorts`. What was not given is blank.
+
+    `placed` has each row's value on its cohort's test, or NaN if it does not fit there, and
+    `errors` its own SEM on that scale. `sem_domain` has the SEMs that are possible.
+    """
+
+    table: Table
+    cohorts: list[Cohort]
+    scores: Scores
+    ranks: Scores
+    sems: Scores
+    rels: Scores
+    sem_domain: Domain
+    placed: Array
+    errors: Array
+
+    def refuse_tiny_sems(self, cohort: Cohort) -> None:
+        """Refuse SEMs that are in another unit, in a cohort that has no norm table to show it."""
+        rows = cohort.rows[~np.isnan(self.scores.value[cohort.rows] + self.sems.value[cohort.rows])]
+        with blaming(_joined(self.table.name, cohort.name)):
+            refuse_tiny_sems(self.scores.value[rows], self.sems.value[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Norms:
+    """The columns of `score`s and `percentile`s, their precision, and what they are ranked on.
+
+    | With | A cohort's test is |
+    |---|---|
+    | local norms | its own results |
+    | `rel` | normal norms, which answer the question of `method` and `group` |
+    | a `published` table | its part of that |
+    | scores and percentiles | the table that those reveal |
+    | scores alone | none |
+
+    `scale` has the scores that are possible, if the user gave them.
+    """
+
+    score: str | None
+    percentile: str | None
+    sem: Setting | Published | None
+    rel: Setting | None
+    published: Published | None
+    matching: Matching
+    unit: Unit | None
+    zero: Zero
+    method: BandMethod = "sem"
+    group: float = NATIONAL_GROUP
+    scale: Domain = FINITE
+    rel_domain: Domain = RELIABILITY
+
+    @classmethod
+    def of(cls, asked: ReadingOptions, matching: Matching, **more: Any) -> "Norms":
+        """From the options that have these names. Any tables that they name are read."""
+        score, percentile, sem, rel, norms, unit, zero = map(
+            asked.given.get, ("score", "percentile", "sem", "rel", "norms", "unit", "zero")
+        )
+        keys, published = matching.in_tables, None
+        more["scale"] = _scale(asked.given.get("score_range"))
+        if norms is not None:
+            published = read_norms(asked.beside("norms"), str(score), keys)
+        if is_table(sem):
+            headings = [str(score), *([published.scores.name] if published else [])]
+            sem = _sem_table(asked.beside("sem"), headings, keys)
+        elif sem is not None:
+            sem = _number_or_column("sem", sem, POSITIVE)
+        if is_table(rel):
+            rel = read_keyed(asked.beside("rel"), RELIABILITY_NAMES, keys)
+        elif rel is not None:
+            rel = _number_or_column("rel", rel, more.get("rel_domain", RELIABILITY))
+        return cls(
+            score, percentile, sem, rel, published, matching, unit, zero or "missing", **more
+        )
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """The columns that hold figures, by role."""
+        named = {
+            "score": self.score,
+            "percentile": self.percentile,
+            "sem": self.sem,
+            "rel": self.rel,
+        }
+        return {role: [name] for role, name in named.items() if isinstance(name, str)}
+
+    @property
+    def tables(self) -> list[Published]:
+        """The publisher's tables that go by score."""
+        return [each for each in (self.published, self.sem) if isinstance(each, Published)]
+
+    @property
+    def hidden_rows(self) -> dict[str, int]:
+        """How many of their rows were skipped, under a label."""
+        return {label: n for table in self.tables for label, n in table.hidden_rows.items()}
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the roster's own scores and percentiles are the norms."""
+        return self.rel is None and self.percentile is not None
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether the percentiles stand as they were reported, on normal norms."""
+        return self.rel is not None and not self.matching.is_local
+
+    def about(self) -> str:
+        """Where the figures come from."""
+        if self.rel is not None:
+            return (
+                f'Percentiles come from the column "{self.percentile}". The reliability '
+                f"{described(self.rel)}. Norms are taken to be normal, and measurement error the "
+                "same at every score. Bands are percentiles, from 0 to 100."
+            )
+        norms = "They are ranked as they stand."
+        if self.published:
+            norms = (
+                f"Norms come from {self.published.description}. A band stops at the ends of the "
+                "norm table, where <1 counts as 0.5 and >99 as 99.5."
+            )
+        elif self.is_own:
+            norms = (
+                f'The norms are rebuilt from them and the percentiles in "{self.percentile}". Past '
+                "the highest and lowest students they are estimated, out to the 1st and the 99th."
+            )
+        return (
+            f'Scores come from the column "{self.score}". {norms} The standard error of '
+            f"measurement (SEM) {described(self.sem or 0.0)}."
+        )
+
+    def sitting(self, table: Table, term: str = "") -> Sitting:
+        """Read a table's results, and find each cohort's test. `term` starts a cohort's name."""
+        cohorts, scores = self.matching.cohorts(table), Scores.blank(len(table))
+        ranks = scores
+        for cohort in cohorts:
+            cohort.name = _joined(term, cohort.name)
+        if self.percentile:
+            ranks = read_percentiles(table, table.find(self.percentile), self.unit, self.zero)
+        if self.score:
+            scores = Parsed.read(table, table.find(self.score), may_hold_codes=True).numbers(
+                self.scale
+            )
+        # An export may print the lowest score beside the rank of 0 of an absent student.
+        given, scores = scores, scores.without(ranks.status == Status.ZERO, Status.ZERO)
+        domain = sem_domain(self.published.span if self.published else None, scores.value)
+        sems = self._sems(table, cohorts, scores, domain)
+        rels = self.matching.values(self.rel, table, cohorts, lambda p: p.numbers(self.rel_domain))
+        values, errors = scores.value.copy(), sems.value
+        if self.is_own:
+            values[~ranks.is_known & (ranks.status != Status.BLANK)] = np.nan
+        elif self.rel is not None:
+            values, errors = ranks.value, error_sd(rels.value)
+            if self.matching.is_local:
+                values, errors = ndtri(values), np.maximum(errors, _LEAST_SEM)
+        sitting = Sitting(table, cohorts, given, ranks, sems, rels, domain, values, errors)
+        if self.score:
+            self._refuse_codes(sitting, values if self.is_own else scores.value)
+        for cohort in cohorts:
+            self._find_test(sitting, cohort)
+        return sitting
+
+    def _sems(self, table: Table, cohorts: list[Cohort], scores: Scores, domain: Domain) -> Scores:
+        if isinstance(self.sem, Published):
+            values, has_table = np.full(len(table), np.nan), np.zeros(len(table), dtype=bool)
+            for cohort in cohorts:
+                if part := _part(self.sem, cohort):
+                    has_table[cohort.rows] = True
+                    values[cohort.rows] = _sems_at(part, scores.value[cohort.rows], self.published)
+            sems = Scores.of(values.astype(object), values).without(~has_table, Status.NO_TABLE)
+            sems = sems.without(domain.excludes(values), Status.IMPOSSIBLE)
+        else:
+            sems = self.matching.values(self.sem, table, cohorts, lambda p: p.numbers(domain))
+        # A code such as 99 would spoil the test's mean SEM, besides its own row.
+        is_odd, known = (
+            np.zeros(len(table), dtype=bool),
+            np.where(scores.is_known, sems.value, np.nan),
+        )
+        for cohort in cohorts:
+            is_odd[cohort.rows] = odd_sems(known[cohort.rows])
+        return sems.without(is_odd, Status.NO_PRECISION)
+
+    def _refuse_codes(self, sitting: Sitting, scores: Array) -> None:
+        """Refuse a code among the scores, where no norm table can show it up."""
+        table = sitting.table
+        # Local groups are small, so all who took one test are judged together.
+        tests = Matching(self.matching.matched).cohorts(table) if self.matching.is_local else None
+        for cohort in tests or sitting.cohorts:
+            if self.scale == FINITE and not _part(self.published, cohort):
+                place = _joined(table.title(table.find(str(self.score))), cohort.name)
+                refuse_coded(place, scores[cohort.rows])
+
+    def _find_test(self, sitting: Sitting, cohort: Cohort) -> None:
+        table, values, sems = (
+            sitting.table,
+            sitting.placed[cohort.rows],
+            sitting.errors[cohort.rows],
+        )
+        sem_part, part = _part(self.sem, cohort), _part(self.published, cohort)
+        place = _joined(table.name, cohort.name)
+        for each in filter(None, (sem_part, part)):
+            refuse_other_groups(table, self.matching, cohort, each)
+        if self.is_normal:
+            cohort.test = NormalTest(0, self.method, self.group)
+        elif isinstance(self.sem, Published) and not sem_part:
+            return
+        elif self.matching.is_local:
+            sitting.refuse_tiny_sems(cohort)
+            try:
+                if "" in cohort.key:
+                    raise NotAvailableError("A blank names no group.")
+                cohort.test = LocalTest(values, sems)
+            except NotAvailableError as error:
+                cohort.fault = str(error)
+        elif part:
+            with blaming(source := _joined(part.scores.source, cohort.name)):
+                norms = NormTable.read(part.scores.cells, part.values.cells)
+            place = source if isinstance(self.sem, float) else place
+            cohort.test = self._normed(norms, sem_part, values, sems, place)
+        elif self.is_own:
+            ranks = sitting.ranks[cohort.rows]
+            known = np.where(ranks.is_vague, np.nan, ranks.value)
+            try:
+                norms = rebuilt_table(values, known)
+            except InputError as error:
+                cohort.fault = str(error)
+                return
+            sitting.placed[cohort.rows] = values = placed(norms, values, known)
+            cohort.test = self._normed(norms, sem_part, values, sems, place)
+
+    def _normed(
+        self, norms: NormTable, part: Published | None, scores: Array, sems: Array, place: str
+    ) -> NormedTest:
+        """The test that has a table's SEMs, or one SEM, or the students' own."""
+        with blaming(part.scores.source if part else place):
+            if part:
+                return NormedTest.on(norms, part.values.cells, part.scores.cells)
+            if isinstance(self.sem, float):
+                return NormedTest.on(norms, [self.sem])
+            if (norms.covers(scores) & ~np.isnan(sems)).any():
+                return with_pooled_sems(norms, scores, sems)
+            # With no usable SEM no student gets figures, so any will do.
+            return NormedTest.on(norms, [np.ptp(norms.scores) / 20])
+
+
+def _part(whole: object, cohort: Cohort) -> Published | None:
+    """A cohort's rows of a publisher's table, if it is one and has any."""
+    return whole.part(cohort.in_tables) if isinstance(whole, Published) else None
+
+
+def _sems_at(part: Published, scores: Array, norms: Published | None) -> Array:
+    with blaming(part.scores.source):
+        listed, sems = read_sems(part.values.cells, "sem_scores", part.scores.cells)
+        known = scores[~np.isnan(scores)]
+        is_apart = known.size and (listed[0] > known.max() or listed[-1] < known.min())
+        # Beside a norm table, the SEMs are checked against that.
+        if is_apart and sems.size > 1 and not norms:
+            raise OutOfRangeError(
+                f"Its scores ({listed[0]:g} to {listed[-1]:g}) lie outside the students' "
+                f"({known.min():g} to {known.max():g}): give both on one scale."
+            )
+    return np.interp(scores, listed, sems)
+
+
+def _sem_table(file: TableFile, headings: list[str], keys: list[str]) -> Published | KeyedValues:
+    try:
+        return read_sem_table(file, headings, keys)
+    except ColumnError as error:
+        if file.names:
+            raise
+        # With no column of scores, it may have one SEM for each cohort.
+        try:
+            sems = read_keyed(file, SEM_NAMES, keys)
+        except UnmatchedError:
+            raise
+        except UnreadableError:
+            raise error from None
+        if not keys:
+            raise
+        return sems
+
+
+def _number_or_column(keyword: str, given: object, domain: Domain) -> float | str:
+    number = number_option(keyword, given, domain)
+    return str(given) if number is None else number
+
+
+def _scale(given: Sequence[object] | None) -> Domain:
+    if given is None:
+        return FINITE
+    ends = [number_option("score_range", end, FINITE) for end in given]
+    if len(ends) != 2 or ends[0] is None or ends[1] is None or ends[0] >= ends[1]:
+        raise UnreadableError(f"{option('score_range')} must be the lowest score and the highest.")
+    return Domain(ends[0], ends[1], includes_low=True, includes_high=True)
+
+
+def _joined(*names: str) -> str:
+    return ", ".join(filter(None, names))

@@ -1,0 +1,122 @@
+"""Whom each row's sentence is for: its language, and the subject and term that it is about."""
+
+from collections import Counter
+from dataclasses import replace
+
+from prxl.core.errors import UnreadableError, option, worded
+from prxl.reports.options import ReadingOptions
+from prxl.reports.parents.voices import Voice, Voices
+from prxl.reports.parents.wording_file import read_wording
+from prxl.tables.cells import Cell, as_text
+from prxl.tables.grouping import Cells, mapped
+from prxl.tables.headings import sitting_columns, subject_columns, term_columns
+from prxl.tables.table import Table, short_name
+
+_MOST_NAMED = 10
+_MODEL_TRANSLATED = (
+    "prxl's Spanish is model-translated: have it checked locally before it goes to families."
+)
+_NOTHING = ("n/a", "#n/a", "na", "nan", "none", "null", "unknown")
+
+
+class Languages:
+    """One language for all, or a column of home languages. It counts those that it lacks."""
+
+    def __init__(self, asked: ReadingOptions) -> None:
+        language, wording = map(asked.given.get, ("language", "wording"))
+        self._voices = Voices()
+        built_in = dict(self._voices.spanish.phrases)
+        if wording is not None:
+            beside = replace(asked.beside("wording").reading, where={}, hidden_rows="use")
+            own = read_wording(wording, beside, self._voices)
+            if language is None and self._voices.english not in own:
+                raise UnreadableError(
+                    f"{short_name(wording)} has no English: add "
+                    f"{option('language', own[0].names[0])}, or name a column of home languages."
+                )
+        self._is_spanish_ours = self._voices.spanish.phrases == built_in
+        self._has_spanish = False
+        self._language = "en" if language is None else str(language)
+        self._for_all = self._voices.named(self._language)
+        self._unknown: Counter[str] = Counter()
+
+    def position(self, table: Table) -> int | None:
+        """Where the column of home languages is, unless one language serves all."""
+        if self._for_all:
+            return None
+        if (at := table.position(self._language)) is None:
+            raise UnreadableError(
+                f"{option('language')} is {self._language!r}, which is neither a language of "
+                f"prxl's nor a column of {table.name}: give en, es or a column of home languages, "
+                f"or add the language with {option('wording')}."
+            )
+        return at
+
+    def voice(self, home_language: Cell, students: int) -> Voice:
+        """The voice for so many students who have this cell, and who are to get a sentence."""
+        voice = self._for_all or self._voices.find(home_language)
+        if voice is None:
+            self._unknown[as_text(home_language).strip() or "blank"] += students
+        self._has_spanish |= voice is self._voices.spanish
+        return voice or self._voices.english
+
+    @property
+    def unknown(self) -> dict[str, int]:
+        """How many sentences fell back to English, by home language, with the commonest first."""
+        return dict(self._unknown.most_common())
+
+    @property
+    def is_model_translated(self) -> bool:
+        """Whether some sentence is in prxl's own Spanish."""
+        return self._has_spanish and self._is_spanish_ours
+
+    def remarks(self, *, counts_unknown: bool = True) -> list[str]:
+        """What the office should know before the sentences go out."""
+        remarks = [_MODEL_TRANSLATED] if self.is_model_translated else []
+        if counts_unknown and (unknown := self.unknown):
+            named = [f"{name} {count:,}" for name, count in unknown.items()][:_MOST_NAMED]
+            more = ", and more" if len(unknown) > len(named) else ""
+            remarks.append(
+                f"Sentences that fell back to English: {sum(unknown.values()):,} "
+                f"({', '.join(named)}{more}). To add a language, use {worded(option('wording'))}."
+            )
+        return remarks
+
+
+def topic_positions(table: Table) -> list[int | None]:
+    """Where the subject and the term are, and then any others like them, such as a test's name.
+
+    A hidden column counts only if an option names it.
+    """
+    subjects, terms, alike = (
+        [at for at in columns(table.header) if at in table.named or not table.is_hidden(at)]
+        for columns in (subject_columns, term_columns, sitting_columns)
+    )
+    firsts = [each[0] if each else None for each in (subjects, terms)]
+    return [*firsts, *(at for at in alike if at not in firsts)]
+
+
+def topics_of(table: Table) -> Cells:
+    """What each row is about: a tuple of its subject, its term and the rest, or "" for each."""
+
+    def topic(subject: Cell, term: Cell, *others: Cell) -> tuple[str, ...]:
+        return _subject_name(subject), term_name(term), *map(_subject_name, others)
+
+    return mapped(topic, *map(table.column, topic_positions(table)))
+
+
+def _subject_name(cell: Cell) -> str:
+    """A subject, or nothing if the cell is only a code number."""
+    text = _tidy(cell)
+    return text if any(map(str.isalpha, text)) else ""
+
+
+def term_name(cell: Cell) -> str:
+    """A term. A bare 2 would mean nothing to a parent."""
+    text = _tidy(cell)
+    return f"Term {text}" if len(text) == 1 and text.isdigit() else text
+
+
+def _tidy(cell: Cell) -> str:
+    text = " ".join(as_text(cell).split())
+    return text if any(map(str.isalnum, text)) and text.lower() not in _NOTHING else ""

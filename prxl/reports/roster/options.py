@@ -1,0 +1,182 @@
+"""What `report` takes, and the question that it then asks about every student."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from prxl.accuracy.observed import BAND_METHODS, BandMethod
+from prxl.core.errors import UnreadableError, option
+from prxl.core.files import PathLike
+from prxl.core.ordinals import ordinal
+from prxl.core.typed import Unit, Zero, parse
+from prxl.reports import options as shared
+from prxl.reports.jobs import (
+    COLUMN,
+    FILE,
+    NUMBER,
+    PERCENTILE,
+    SHEET,
+    SWITCH,
+    choice,
+    declare,
+    table,
+)
+from prxl.reports.options import ReadingOptions, level_option, percentile_option
+from prxl.tables.keyed_values import KeyedValues, read_keyed
+from prxl.tables.norm_files import CUT_NAMES
+from prxl.tables.table import Source, is_table
+
+
+class RosterOptions(ReadingOptions):
+    """Add each student's band and chance over a cut to a roster."""
+
+    command = "report"
+    examples = "prxl report roster.xlsx --percentile Reading --rel 0.9 --cut 95 -o report.xlsx"
+
+    roster: Source = table(
+        "Roster", "A workbook or a CSV file, with a row for each result.", "ROSTER"
+    )
+    output: PathLike | None = shared.OUTPUT
+    _: KW_ONLY
+    percentile: str | None = shared.PERCENTILES
+    rel: float | Source | None = shared.REL
+    score: str | None = declare(
+        COLUMN,
+        "Scores",
+        "The column of scores. Needs `sem`, and `norms`, `percentile` or `local_norms`.",
+        is_basic=True,
+    )
+    norms: Source | None = shared.NORMS
+    sem: float | Source | None = shared.SEM
+    cut: float | Source | None = declare(
+        PERCENTILE | COLUMN | FILE, "Cut", "The cut, from 0 to 100, such as 95.", is_basic=True
+    )
+    below: bool = declare(
+        SWITCH, "Under the cut", "Give the chance of being under the cut.", is_basic=True
+    )
+    unit: Unit | None = shared.UNIT
+    level: float | str | None = declare(NUMBER, "Level", "How sure the band is, if not 0.68.")
+    method: BandMethod = choice(
+        BAND_METHODS,
+        "Question",
+        "What the band and the chance answer. sem: the band that publishers print, with the chance "
+        "of truly ranking over the cut. true: where does the student truly rank? regressed: where "
+        "is the true score in the published norms? retest: where would a second sitting land?",
+        "sem",
+    )
+    group: float | str | None = declare(
+        PERCENTILE, "Group's mean", "The percentile of these students' mean, if not 50."
+    )
+    by: str | Sequence[str] = declare(
+        COLUMN, "A file for each", "Write a file for each value, such as each school.", ()
+    )
+    id: str | Sequence[str] = shared.ID
+    match: str | Sequence[str] = declare(
+        COLUMN,
+        "Match on",
+        "Pick each row's norms, SEMs, reliability and cut by this column, such as Grade. Write "
+        "Grade=Year if the tables have another name for it.",
+        (),
+        form="COLUMN[=TABLE_COLUMN]",
+        is_basic=True,
+    )
+    local_norms: str | Sequence[str] = declare(
+        COLUMN,
+        "Rank within",
+        "Rank each student among those with the same value, as of School.",
+        (),
+    )
+    summarize: str | Sequence[str] = declare(
+        COLUMN,
+        "Compare groups",
+        "Add the rank, band, share and possible places of each group, such as each School. Those "
+        "bands are 95% sure, unless `level` is given.",
+        (),
+    )
+    zero: Zero = shared.ZERO
+    language: str | None = shared.LANGUAGE
+    wording: Source | None = shared.WORDING
+    score_range: Sequence[float | str] | None = shared.SCORE_RANGE
+    norms_columns: Sequence[str] | None = shared.NORMS_COLUMNS
+    sem_columns: Sequence[str] | None = shared.SEM_COLUMNS
+    norms_sheet: str | None = shared.NORMS_SHEET
+    sem_sheet: str | None = shared.SEM_SHEET
+    rel_sheet: str | None = declare(SHEET, "Reliabilities' sheet", "The reliabilities' sheet.")
+    cut_sheet: str | None = declare(SHEET, "Cuts' sheet", "The sheet of the table of cuts.")
+    wording_sheet: str | None = shared.WORDING_SHEET
+    hidden_columns: Literal["skip", "keep"] = choice(
+        ("skip", "keep"),
+        "Hidden columns",
+        "Whether to copy hidden columns that no option names.",
+        "skip",
+    )
+
+    @property
+    def has_one_file(self) -> bool:
+        return not self.by
+
+    def check(self) -> None:
+        """Refuse options that do not name one kind of result, and one kind of norms."""
+        given = self.given.keys()
+        if self.below and self.cut is None:
+            raise UnreadableError(f"{option('below')} needs {option('cut')}.")
+        is_usual = self.method == "sem" and shared.group_option(self.group, self.unit) == 0.5
+        if given & {"score", "local_norms"} and not is_usual:
+            raise UnreadableError(
+                f"{option('method')} and {option('group')} go with {option('percentile')} and "
+                f"{option('rel')} alone: leave them out."
+            )
+        if "percentile" in given and not given & {"score", "norms", "sem"}:
+            if self.rel is None:
+                raise UnreadableError(
+                    f"{option('percentile')} needs {option('rel')}: the test's reliability, or its "
+                    "column."
+                )
+        elif given & {"score", "sem", "rel"} != {"score", "sem"} or len(given & _NORMS) != 1:
+            raise UnreadableError(
+                f"Give {option('percentile')} with {option('rel')}, or else {option('score')} with "
+                f"{option('sem')} and one of {option('norms')}, {option('percentile')} and "
+                f"{option('local_norms')}."
+            )
+
+
+_NORMS = {"norms", "percentile", "local_norms"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """There is one `cut`, as a proportion, or else a column or a table of `cuts`, or neither.
+
+    With `below`, the chance is that of being under the cut.
+    """
+
+    cut: float | None
+    cuts: str | KeyedValues | None
+    below: bool
+    level: float
+
+    @classmethod
+    def of(cls, asked: RosterOptions, in_tables: Sequence[str]) -> "Question":
+        """Read the options. A table of cuts goes by those of `in_tables` that it has."""
+        given: object = asked.cut
+        rest = bool(asked.below), level_option(asked.level)
+        if is_table(given):
+            return cls(None, read_keyed(asked.beside("cut"), CUT_NAMES, in_tables), *rest)
+        if given is None or (isinstance(given, str) and parse(given) is None):
+            return cls(None, given, *rest)
+        return cls(percentile_option(option("cut"), given, asked.unit), None, *rest)
+
+    @property
+    def has_cut(self) -> bool:
+        """Whether there are chances and calls."""
+        return self.cut is not None or self.cuts is not None
+
+    @property
+    def cut_name(self) -> str:
+        """Such as "95th", or "cut" where that varies."""
+        return "cut" if self.cut is None else ordinal(self.cut)
+
+    @property
+    def the_cut(self) -> str:
+        """Such as "the 95th percentile", or "their cut"."""
+        return "their cut" if self.cut is None else f"the {self.cut_name} percentile"

@@ -1,0 +1,196 @@
+"""`selection_report`: from students' results on several tests to who meets a rule, and truly."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import compress, filterfalse
+
+import numpy as np
+
+from prxl.accuracy.suppression import FEWEST_REPORTED
+from prxl.core.prose import and_list, count_lines, plural
+from prxl.decisions.selection import AsReported, Selection, TrueStanding
+from prxl.output.document import (
+    GAP,
+    Block,
+    Document,
+    Finding,
+    ListColumn,
+    LongList,
+    Note,
+    Page,
+    Paragraph,
+    Title,
+)
+from prxl.output.style import CHANCE_FORMAT
+from prxl.reports.jobs import job, sources_in
+from prxl.reports.lists import copied, csv_style, figures
+from prxl.reports.options import group_option, level_option
+from prxl.reports.pages import TOO_FEW, counted, method_page, origin
+from prxl.reports.result import ListedResult, Part, labels_at
+from prxl.reports.selection import pages
+from prxl.reports.selection.candidates import Candidates
+from prxl.reports.selection.files import read_files
+from prxl.reports.selection.options import Criteria, SelectionOptions
+from prxl.tables.cells import Cell, as_text, is_blank, name_key, value_key
+from prxl.tables.grouping import Cells, Rows, grouped, mapped, numbered
+from prxl.tables.reading import several_names
+from prxl.tables.table import Table, short_name
+
+
+class SelectionReport(ListedResult[SelectionOptions]):
+    """The `students`, and their counts.
+
+    reported: The students by whether they meet the rule as reported.
+    calls: The students by whether they truly meet it.
+    expected: How many are admitted as reported, and the wrong admissions and misses to expect.
+    undecided_qualified: How many of those with an incomplete record are expected to qualify.
+    alternatives: AND, OR and the mean at the same intake, among students with every score.
+    remarks: Counts of the rows and results that were set aside.
+    """
+
+    def __init__(
+        self, asked: SelectionOptions, candidates: Candidates, selection: Selection, which: Rows
+    ) -> None:
+        super().__init__(asked)
+        self._selection, self._which, students = selection, which, selection.students
+        own, table = _copied(candidates), candidates.tables[0]
+        added = list(_answers(candidates, selection, which))
+        self.listed = LongList("Students", own, added, range(len(own)), 1, csv_style(table))
+        if len(candidates.tables) == 1:
+            self.labels = labels_at(table, numbered(candidates.owners[0])[1])
+        self.reported = {met: int(students[selection.reported == met].sum()) for met in AsReported}
+        self.calls = {call: int(students[selection.calls == call].sum()) for call in TrueStanding}
+        self.expected, self.alternatives = selection.expected(), selection.alternatives()
+        self.undecided_qualified = selection.undecided_qualified
+        unscored = {
+            "Students with no score at all, and so no chance": len(which) - sum(self.calls.values())
+        }
+        remarks = candidates.remarks + Counter(unscored)
+        self.remarks = dict(sum((each.remarks() for each in candidates.ranks), remarks))
+
+    @property
+    def finding(self) -> str:
+        """The result, in a few sentences that name nobody."""
+        admitted, wrongly, missed = self.expected
+        among = f"{_about(wrongly, 'wrong admission')} among them, and " if admitted else ""
+        everyone = plural(sum(self.reported.values()), "student")
+        text = (
+            f"Of {everyone}, {counted(admitted, 'meets', 'meet')} "
+            f"the rule as reported. Since tests have error, expect {among}"
+            f"{_about(missed, 'student')} left out who would truly qualify."
+        )
+        if undecided := self.reported[AsReported.OPEN]:
+            text += (
+                f" For {plural(undecided, 'student')} the scores on file cannot decide it: expect "
+                f"{_about(self.undecided_qualified, 'student')} among them to qualify."
+            )
+        return text
+
+    def document(self, part: Part = ()) -> Document:
+        return Document(self._sheets(), self.listed)
+
+    def _sheets(self) -> Iterator[Page | LongList]:
+        asked, selection = self.asked, self._selection
+        ids = [name for each in several_names(asked.id) for name in each.split("=")]
+        is_enough = sum(self.calls.values()) >= FEWEST_REPORTED
+        blocks: list[Block] = [
+            Title("Who meets the rule?"),
+            Note(
+                origin(and_list(list(map(short_name, sources_in(asked.rosters)))), asked.where, ids)
+            ),
+            Finding(self.finding if is_enough else TOO_FEW),
+            Paragraph(f"The rule, in percentiles: {selection.rule.wording}."),
+        ]
+        if is_enough:
+            blocks += [
+                GAP,
+                pages.counts_table(selection),
+                *pages.other_rules(selection, self.alternatives),
+            ]
+            blocks += pages.tests(selection, selection.ranks[self._which])
+        blocks += [GAP, *map(Note, count_lines(self.remarks))]
+        yield from (self.listed, Page("Summary", pages.WIDTHS, blocks, 2, is_first=is_enough))
+        yield method_page(pages.method(selection).items(), self.options)
+
+    def lines(self) -> Iterator[str]:
+        yield from (*self.wrote(), self.finding)
+        yield " ".join(count_lines({call.value: count for call, count in self.calls.items()}))
+        yield from count_lines(self.remarks) + self.hidden_remark("named")
+        yield f"Options: {self.options}"
+
+
+@job(SelectionOptions)
+def selection_report(asked: SelectionOptions) -> SelectionReport:
+    """Say who meets a rule over several tests, and each student's chance of truly meeting it.
+
+    An option of several words is a list of tuples, as in test=[("Ability", 0.95, 95), ...]. Among
+    several files, a condition in `where` applies to those that have its column. One on the school
+    or the grade leaves the other students out of every file.
+    """
+    group, level, criteria = (
+        group_option(asked.group, asked.unit),
+        level_option(asked.level),
+        Criteria(asked),
+    )
+    candidates = Candidates(read_files(asked, criteria.sources), criteria.names)
+    ranks, which = candidates.profiles()
+    selection = Selection(criteria.rule(ranks.rank[which]), ranks, np.bincount(which), group, level)
+    return SelectionReport(asked, candidates, selection, which)
+
+
+def _about(expected: float, noun: str) -> str:
+    whole = round(expected)
+    return f"about {plural(whole, noun)}" if whole else f"less than one {noun}"
+
+
+def _copied(candidates: Candidates) -> list[ListColumn]:
+    """Who each student is. A heading that several files have is one column."""
+    sources: dict[int | str, list[tuple[Table, int, Rows]]] = {}
+    for file, table, owners in zip(
+        candidates.files, candidates.tables, candidates.owners, strict=True
+    ):
+        keys = [*range(len(table.roles["id"])), *(name_key(table.header[at]) for at in file.shown)]
+        for key, at in zip(keys, [*table.roles["id"], *file.shown], strict=True):
+            sources.setdefault(key, []).append((table, at, owners))
+    first = candidates.tables[0]
+    columns = [] if first.roles["id"] else [figures("Row", first.numbers, 9, "0")]
+    for each in sources.values():
+        cells = np.concatenate([table.column(at) for table, at, _ in each])
+        students = np.concatenate([owners for _, _, owners in each])
+        columns.append(
+            copied(*each[0][:2], _by_student(cells, students, candidates.size), is_text=True)
+        )
+    return columns
+
+
+def _by_student(cells: Cells, students: Rows, size: int) -> Cells:
+    """Where a student's rows differ, all are shown: two names may be two children with one ID."""
+    firsts, found = numbered(students, cells)[1], np.full(size, None)
+    cells, students = cells[firsts], students[firsts]
+    found[students] = cells
+    differing = np.flatnonzero(np.bincount(students)[students] > 1)
+    for rows in grouped(students[differing]):
+        different: dict[str, Cell] = {}
+        for cell in filterfalse(is_blank, cells[differing[rows]]):
+            different.setdefault(value_key(cell), cell)
+        shown = list(different.values())
+        one = "; ".join(map(as_text, shown)) if len(shown) > 1 else next(iter(shown), None)
+        found[students[differing[rows[0]]]] = one
+    return found
+
+
+def _answers(candidates: Candidates, selection: Selection, which: Rows) -> Iterator[ListColumn]:
+    """Each student's percentiles, and the answers."""
+    names = selection.rule.battery.names
+    for test, (name, ranks) in enumerate(zip(names, candidates.ranks, strict=True)):
+        sources = ((file.table, file.found.get(test)) for file in candidates.files)
+        is_hidden = any(found and table.is_hidden(found.position) for table, found in sources)
+        yield ListColumn(name, ranks.shown(), min(max(len(name) + 4, 10), 20), "General", is_hidden)
+    yield ListColumn("Meets the rule", mapped(str, selection.reported)[which], 12)
+    yield figures(
+        "Chance of truly meeting it", selection.chances.round(4)[which], 17, CHANCE_FORMAT
+    )
+    calls = mapped(lambda call: call and str(call), selection.calls)[which]
+    yield ListColumn("Call", calls, 17, highlighted=(TrueStanding.CLOSE,))
+    absent = mapped(lambda *lacks: ", ".join(compress(names, lacks)), *np.isnan(selection.ranks).T)
+    yield ListColumn("No score on", absent[which], 18, most_width=30)

@@ -1,0 +1,231 @@
+"""What a column of a roster says: a number for each student, or why there is none."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from prxl.core.arrays import Array
+from prxl.core.domains import Domain
+from prxl.core.errors import UnreadableError, option, worded
+from prxl.core.rank_caps import decimal_end_ranks, end_ranks
+from prxl.core.typed import Typed, Unit, Zero, has_digit, unit_of
+from prxl.tables.cells import Cell, as_text, as_typed
+from prxl.tables.decimal_marks import plain_spellings
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, numbered
+from prxl.tables.headings import is_other_scale
+from prxl.tables.table import Table
+
+# A printed 0 or 100 has been rounded from somewhere beyond the 1st or the 99th.
+_ROUNDED_ENDS = {0.0: Typed(1, "%", "<"), 1.0: Typed(99, "%", ">")}
+
+
+class Status(StrEnum):
+    """Why a row has figures or has none, as the summary counts it."""
+
+    SCORED = "With figures"
+    BLANK = "Blank"
+    CODE = "A code, such as ABS"
+    ZERO = "A percentile of 0, taken as not tested"
+    IMPOSSIBLE = "An impossible or unreadable value"
+    OUTSIDE = "Far outside the norm table"
+    NO_TABLE = "No table to match"
+    NO_NORMS = "In a group that cannot be ranked"
+    MISFIT = "A percentile that does not fit its score"
+    NO_CUT = "No usable cut"
+    NO_PRECISION = "No usable reliability or SEM"
+    SUMMARY = "A summary row, such as Average"
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A column's `cells`, and for each its `value`, or NaN and the `status` that says why.
+
+    A percentile is a proportion here. One that stands for a range of ranks runs from `low` to
+    `high`, and if that is open at an end, `bound` is how it reads, such as ">99".
+    """
+
+    cells: Cells
+    value: Array
+    low: Array
+    high: Array
+    status: Cells
+    bound: Cells
+
+    @classmethod
+    def of(cls, cells: Cells, values: Array) -> "Scores":
+        """Plain numbers, with NaN for a blank."""
+        status = as_cells([Status.SCORED, Status.BLANK])[np.isnan(values).astype(int)]
+        return cls(cells, values, values, values, status, np.full(len(cells), None))
+
+    @classmethod
+    def blank(cls, size: int) -> "Scores":
+        """A column that was not given."""
+        return cls.of(np.full(size, None), np.full(size, nan))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scores"]) -> "Scores":
+        """Columns one under another."""
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __getitem__(self, rows: Rows | Mask) -> "Scores":
+        return Scores(*(each[rows] for each in vars(self).values()))
+
+    def picked(self, rows: Rows) -> "Scores":
+        """Some rows, with a blank where the row is -1."""
+        return Scores.joined([self, Scores.blank(1)])[rows]
+
+    def without(self, is_out: Mask, why: Status | Cells) -> "Scores":
+        """The same cells, of which some give no number after all."""
+        if not is_out.any():
+            return self
+        value, low, high = np.where(is_out, nan, [self.value, self.low, self.high])
+        status = np.where(is_out, as_cells([why]) if isinstance(why, Status) else why, self.status)
+        return Scores(
+            self.cells, value, low, high, status, np.where(is_out, as_cells([None]), self.bound)
+        )
+
+    @property
+    def is_known(self) -> Mask:
+        """The rows that have a number."""
+        return ~np.isnan(self.value)
+
+    @property
+    def is_open(self) -> Mask:
+        """Those whose rank could be anywhere beyond some percentile."""
+        return (self.low < self.high) & ((self.low == 0) | (self.high == 1))
+
+    @property
+    def is_vague(self) -> Mask:
+        """Those with a bound such as ">50", which says little of where a score stands."""
+        return self.is_open & (self.value > 0.01) & (self.value < 0.99)
+
+    def remarks(self) -> Counter[str]:
+        """How many percentiles of 0 were set aside, under a label that has the cure."""
+        label = worded(f"{Status.ZERO} (if it is real, add {option('zero', 'rank')})")
+        return +Counter({label: int((self.status == Status.ZERO).sum())})
+
+    def shown(self, scale: int = 100) -> Cells:
+        """The values as a list shows them, by default in points, or as written if not numbers."""
+
+        def show(cell: Cell, value: float, bound: Typed | None, is_vague: bool) -> Cell:
+            # A plain 99 stays a number, so that the column sorts.
+            if bound and (bound.bound in "<>" or is_vague):
+                return f"{bound.bound}{bound.number:g}"
+            return round(scale * value, 10) if value == value else as_text(cell)
+
+        return mapped(show, self.cells, self.value, self.bound, self.is_vague)
+
+
+class Parsed(NamedTuple):
+    """A column's distinct `cells`, what each is `typed` as, and `which` of them each row has.
+
+    A cell `is_code` if the user named it as missing.
+    """
+
+    which: Rows
+    cells: Cells
+    typed: list[Typed | None]
+    is_code: list[bool]
+
+    @classmethod
+    def of(cls, column: Cells) -> "Parsed":
+        """Cells whose decimal marks are plain, and that hold no codes."""
+        which, firsts = numbered(column)
+        return cls(
+            which, column[firsts], list(map(as_typed, column[firsts])), [False] * len(firsts)
+        )
+
+    @classmethod
+    def read(cls, table: Table, position: int, *, may_hold_codes: bool) -> "Parsed":
+        """A table's column. A code for a missing score, such as 0 or 9, may well be a real SEM."""
+        which, firsts = numbered(column := table.column(position))
+        spellings = plain_spellings(table, position)
+        plain = [spellings.get(cell, cell) for cell in column[firsts]]
+        is_code = [may_hold_codes and table.reading.is_missing(cell) for cell in plain]
+        typed = [
+            None if code else as_typed(cell) for cell, code in zip(plain, is_code, strict=True)
+        ]
+        return cls(which, column[firsts], typed, is_code)
+
+    def numbers(self, domain: Domain) -> Scores:
+        """Scores, reliabilities or SEMs."""
+
+        def value(typed: Typed) -> float:
+            is_bad = typed.bound or (typed.unit and not domain.proportion)
+            return nan if is_bad or domain.excludes(typed.share()) else typed.share()
+
+        return self._distinct(value)[self.which]
+
+    def cuts(self, unit: Unit) -> Scores:
+        """Percentiles that are points, and never ranges."""
+
+        def value(typed: Typed) -> float:
+            return nan if typed.bound or not 0 < typed.share(unit) < 1 else typed.share(unit)
+
+        return self._distinct(value)[self.which]
+
+    def percentiles(self, unit: Unit, zero: Zero) -> Scores:
+        """What a 99 or a 1 stands for depends on the rest of the column."""
+        shares = np.array([typed.share(unit) if typed else nan for typed in self.typed])
+        ranks = self._distinct(lambda typed: nan)
+        value, edge, end = np.full((3, len(shares)), nan)
+        for at, (typed, share) in enumerate(zip(self.typed, shares.tolist(), strict=True)):
+            if typed and not typed.bound and share in _ROUNDED_ENDS:
+                is_absent = share == 0 and zero != "rank"
+                ranks.status[at], typed = Status.ZERO, None if is_absent else _ROUNDED_ENDS[share]
+            if typed and 0 < (share := typed.share(unit)) < 1:
+                ranks.status[at], value[at], edge[at], end[at] = Status.SCORED, share, share, share
+                if typed.bound:
+                    value[at], edge[at], end[at] = typed.open_range(unit)
+                    ranks.bound[at] = Typed(100 * share, "%", typed.bound)
+        is_point = edge == end
+        ends = end_ranks(shares[~np.isnan(shares)].tolist(), set(edge[~is_point].tolist()))
+        for share, own in (ends | decimal_end_ranks(value[~np.isnan(value)].tolist())).items():
+            for at in np.flatnonzero(is_point & (value == share)).tolist():
+                (edge[at], end[at]), ranks.bound[at] = own.span, own.bound
+        return replace(ranks, value=value, low=np.fmin(edge, end), high=np.fmax(edge, end))[
+            self.which
+        ]
+
+    def _distinct(self, value: Callable[[Typed], float]) -> Scores:
+        values = np.array([value(each) if each else nan for each in self.typed], dtype=float)
+        scores = Scores.of(self.cells, values)
+        for at in np.flatnonzero(~scores.is_known).tolist():
+            if text := as_text(self.cells[at]).strip():
+                is_mistake = has_digit(text) or (text.startswith("#") and text[1:2].isalpha())
+                is_code = self.is_code[at] or not is_mistake
+                scores.status[at] = Status.CODE if is_code else Status.IMPOSSIBLE
+        return scores
+
+
+def read_percentiles(table: Table, position: int, unit: Unit | None, zero: Zero) -> Scores:
+    """A column of percentiles, whose unit is found from its values unless it is given."""
+    parsed = Parsed.read(table, position, may_hold_codes=True)
+    return parsed.percentiles(unit or _unit(parsed, table, position), zero)
+
+
+def _unit(parsed: Parsed, table: Table, position: int) -> Unit:
+    bare = [
+        (typed.number, count)
+        for typed, count in zip(parsed.typed, np.bincount(parsed.which), strict=True)
+        if typed and not typed.states_points and 0 < typed.number <= 100
+    ]
+    title = table.title(position)
+    unit = unit_of(*np.reshape(bare, (-1, 2)).T, may_hold_codes=True)
+    if unit is None:
+        raise UnreadableError(
+            f"{title} has little or nothing above 1, so its unit is unclear: add "
+            f"{option('unit', 'proportion')} if 0.94 means the 94th percentile, or else "
+            f"{option('unit', 'points')}."
+        )
+    if is_other_scale(table.header[position]):
+        raise UnreadableError(
+            f"{title} has the heading of another scale, such as stanines, NCEs or scores: name the "
+            f"column of percentiles, or if these are they, add {option('unit', unit)}."
+        )
+    return unit

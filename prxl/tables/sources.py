@@ -1,0 +1,171 @@
+"""Reading a Table from a file, a DataFrame or an open sheet."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
+
+from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.tables.cells import Cell, Grid, Row
+from prxl.tables.csv_files import SEPARATORS, csv_grids
+from prxl.tables.frames import frame_grid
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells
+from prxl.tables.header import Name, find_column, find_header
+from prxl.tables.open_sheets import OpenSheet
+from prxl.tables.reading import Progress, Reading
+from prxl.tables.table import Source, Table
+from prxl.tables.titles import Joined, figures, filled
+
+# The names of some columns, by their role.
+Roles = Mapping[str, Sequence[Name]]
+
+MAX_CELLS = 200_000_000
+# Larger batches would keep Python's garbage collector busy.
+_ROWS_AT_ONCE = 250
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    source: Source,
+    reading: Reading,
+    numbers: Roles | None = None,
+    labels: Roles | None = None,
+    *,
+    as_shown: bool = True,
+    find: Callable[[Sequence[Grid], Sequence[Name], Reading], tuple[Grid, Row]] = find_header,
+) -> Table:
+    """Read the table whose header has these columns. `Table.chosen` then picks its rows.
+
+    Title rows above the header are passed over, and so is the header where it comes again. Unless
+    the sheet is named, exactly one visible sheet must have the columns. A table with no known
+    names gives its own way to `find` the header.
+
+    `as_shown` takes each row whole, as the sheet shows it: a merged cell is in every row that it
+    spans, and the gaps in a single column are blanks. Without it, a merged number counts once.
+    """
+    wanted = {**(numbers or {}), **(labels or {})}
+    with ExitStack() as stack:
+        grids = _grids(source, reading, stack)
+        grid, header = find(grids, list(chain.from_iterable(wanted.values())), reading)
+        roles = {role: [find_column(grid.name, header, n) for n in wanted[role]] for role in wanted}
+        rows = grid.below(header)
+        if as_shown and len(filled(header)) == 1:
+            rows = _with_gaps(rows, header[0])
+        row_numbers, cells = _gathered(grid, rows, len(header[1]), reading.progress)
+    frame = pd.DataFrame(cells, pd.Index(row_numbers), dtype=object, copy=False)
+    measured = [at for role in numbers or () for at in roles[role]]
+    reading = replace(reading, progress=None)
+    table = Table(
+        grid.name, header, frame, roles, measured, reading, grid.separator, grid.marks, grid.labels
+    )
+    for name in reading.where:
+        if not (reading.is_beside or name in reading.may_lack) and table.position(name) is None:
+            raise UnreadableError(f"{grid.name} has no column {name!r}, for {option('where')}.")
+    needed = measured or range(len(header[1]))
+    _fill_down(
+        cells, row_numbers, grid.marks.merges, set() if as_shown else {*needed} - {*table.choosing}
+    )
+    table.refuse_uncalculated(range(cells.shape[1]) if as_shown else [*needed, *table.choosing])
+    is_header = _repeated_headers(table, measured[0] if measured else min(filled(header)))
+    return table.take(~is_header) if is_header.any() else table
+
+
+def _grids(source: Source, reading: Reading, stack: ExitStack) -> list[Grid]:
+    if isinstance(source, OpenSheet):
+        return [source.grid()]
+    if not isinstance(source, str | os.PathLike):
+        return [frame_grid(source)]
+    path = Path(source)
+    if not path.is_file():
+        raise UnreadableError(f"There is no file {path}: check its name and folder.")
+    with path.open("rb") as file:
+        signature = file.read(len(_ZIP))
+    if signature == _COMPOUND_FILE:
+        raise UnreadableError(
+            f"{path} is an old .xls workbook, or has a password: open it in Excel, and save a copy "
+            "as .xlsx with no password."
+        )
+    if signature == _ZIP or path.suffix.lower() in (".xlsx", ".xlsm"):
+        from prxl.tables.worksheets import sheet_grids  # Only a workbook waits for openpyxl.
+
+        return sheet_grids(path, reading.sheet, stack)
+    separators = [reading.separator] if reading.separator else []
+    if reading.is_beside or not separators:
+        separators += SEPARATORS
+    return csv_grids(path, reading.encoding, separators)
+
+
+def _with_gaps(rows: Iterator[Row], previous: int) -> Iterator[Row]:
+    for row in rows:
+        for number in range(previous + 1, row[0]):
+            yield number, []
+        previous = row[0]
+        yield row
+
+
+def _gathered(
+    grid: Grid, rows: Iterator[Row], width: int, progress: Progress | None
+) -> tuple[Rows, Cells]:
+    """The rows' numbers, and their cells in one block."""
+    numbers: list[int] = []
+    blocks = []
+    # A CSV file spells a value anew each time, and one copy of it is enough.
+    texts: dict[Cell, Cell] = {}
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        own_numbers, lines = zip(*batch, strict=True)
+        numbers += own_numbers
+        lengths = set(map(len, lines))
+        width = width if grid.separator else max(width, *lengths)
+        if len(numbers) * width > MAX_CELLS:
+            raise OutOfRangeError(
+                f"{grid.name} runs to column {xl_col_to_name(width - 1)}, and has more than the "
+                f"limit of {MAX_CELLS:,} cells: delete the columns that you do not need."
+            )
+        if lengths != {width}:
+            lines = tuple((cells + [None] * (width - len(cells)))[:width] for cells in lines)
+        flat = list(chain.from_iterable(lines))
+        block = as_cells(map(texts.setdefault, flat, flat) if grid.separator else flat)
+        blocks.append(block.reshape(-1, width))
+        if progress:
+            progress(len(numbers), None)
+    cells, start = np.full((len(numbers), width), None), 0
+    for block in blocks:
+        cells[start : start + len(block), : block.shape[1]] = block
+        start += len(block)
+    return np.array(numbers, dtype=np.intp), cells
+
+
+def _fill_down(cells: Cells, numbers: Rows, merges: Sequence[str], kept: set[int]) -> None:
+    """Copy each merged cell into the rows that it spans, but for the columns that are `kept`."""
+    for merge in merges:
+        ends = merge.split(":")
+        (top, at), (bottom, _) = xl_cell_to_rowcol(ends[0]), xl_cell_to_rowcol(ends[-1])
+        first, end = numbers.searchsorted([top + 1, bottom + 2])
+        if first < end and numbers[first] == top + 1 and at < cells.shape[1] and at not in kept:
+            cells[first:end, at] = cells[first : first + 1, at]
+
+
+def _repeated_headers(table: Table, position: int) -> Mask:
+    """A long report repeats its header on each page. It is noticed by the heading at `position`."""
+    names, cells = table.header_row[1], table.cells.to_numpy()
+    # A name that was joined from two rows comes again as its lower part.
+    headings = {*names, *(name.own for name in names if isinstance(name, Joined))} - {None, ""}
+    is_header = (cells == as_cells([names[position]])).any(axis=1)
+    is_header |= table.cells[position].isin(as_cells(headings)).to_numpy()
+    for row in np.flatnonzero(is_header).tolist():
+        number, own = table.numbers[row], cells[row].tolist()
+        pairs = zip(own, names, strict=False)
+        is_moved = any(cell != name and cell in headings for cell, name in pairs)
+        if is_moved and len(headings.intersection(own)) > 1:
+            raise UnreadableError(
+                f"{table.name}, row {number} repeats the header in another order: put the columns "
+                "of both tables in one order."
+            )
+        is_header[row] = set(own) - {None, ""} <= headings and not figures([(number, own)])
+    return is_header
