@@ -102,9 +102,9 @@ class Matching:
         if isinstance(setting, str):
             return read(Parsed.read(table, table.find(setting), may_hold_codes=False))
         if not isinstance(setting, KeyedValues):
-            return read(Parsed.of(np.array([setting], object)))[np.zeros(len(table), dtype=np.intp)]
+            return read(Parsed.of(np.array([setting], object))).repeated(len(table))
         self._refuse_unmatched(setting, table)
-        cells = table.column(None)
+        cells = np.full(len(table), None)
         for cohort in cohorts:
             cells[cohort.rows] = setting.find(cohort.in_tables)
         values = read(Parsed.of(cells))

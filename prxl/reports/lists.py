@@ -30,7 +30,7 @@ def copied(
     widest = max(map(_width, set(cells[:_ROWS_SAMPLED].tolist())))
     width = min(max(widest + 2, longest_word + 1, len(name) / 2 + 3, 6), _WIDEST)
     separator = None if is_text else table.separator
-    if separator and _IDENTIFIER.search("\n".join(["", *filter(None, set(cells.tolist())), ""])):
+    if separator and _IDENTIFIER.search("\n".join(["", *filter(None, cells.tolist()), ""])):
         separator = None
     hidden = table.is_hidden(at)
     return ListColumn(name, cells, width, is_hidden=hidden, wraps=False, csv_separator=separator)

@@ -18,10 +18,17 @@ def as_cells(values: Iterable[object]) -> Cells:
     return np.fromiter(values, dtype=object)
 
 
+def repeated(one: NDArray[Any], size: int) -> NDArray[Any]:
+    """A column that has one value in every row, and takes no room."""
+    return np.broadcast_to(one, size)
+
+
 def numbered(*columns: NDArray[Any]) -> tuple[Rows, Rows]:
     """Number the distinct rows of some columns as they come, and give the first row of each."""
-    which = _codes(columns[0])
-    for codes in map(_codes, columns[1:]):
+    # A column that was made by `repeated` tells no rows apart.
+    first, *others = [column for column in columns if column.strides[0]] or [columns[0][:1]]
+    which = np.broadcast_to(_codes(first), len(columns[0]))
+    for codes in map(_codes, others):
         which = _codes(which * (codes.max(initial=0) + 1) + codes)
     return which, np.flatnonzero(~pd.Index(which).duplicated())
 

@@ -16,7 +16,7 @@ from prxl.core.rank_caps import decimal_end_ranks, end_ranks
 from prxl.core.typed import Typed, Unit, Zero, has_digit, unit_of
 from prxl.tables.cells import Cell, as_text, as_typed
 from prxl.tables.decimal_marks import plain_spellings
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, numbered
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, numbered, repeated
 from prxl.tables.headings import is_other_scale
 from prxl.tables.table import Table
 
@@ -65,7 +65,7 @@ class Scores:
     @classmethod
     def blank(cls, size: int) -> "Scores":
         """A column that was not given."""
-        return cls.of(np.full(size, None), np.full(size, nan))
+        return cls.of(as_cells([None]), np.array([nan])).repeated(size)
 
     @classmethod
     def joined(cls, parts: Sequence["Scores"]) -> "Scores":
@@ -74,6 +74,10 @@ class Scores:
 
     def __getitem__(self, rows: Rows | Mask) -> "Scores":
         return Scores(*(each[rows] for each in vars(self).values()))
+
+    def repeated(self, size: int) -> "Scores":
+        """A column of one cell, for so many rows."""
+        return Scores(*(repeated(each, size) for each in vars(self).values()))
 
     def picked(self, rows: Rows) -> "Scores":
         """Some rows, with a blank where the row is -1."""

@@ -28,6 +28,8 @@ Roles = Mapping[str, Sequence[Name]]
 MAX_CELLS = 200_000_000
 # Larger batches would keep Python's garbage collector busy.
 _ROWS_AT_ONCE = 250
+# More would mostly be IDs, which come once and slow the search for the rest.
+_TEXTS_SHARED = 100_000
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -132,6 +134,8 @@ def _gathered(
         flat = list(chain.from_iterable(lines))
         block = as_cells(map(texts.setdefault, flat, flat) if grid.separator else flat)
         blocks.append(block.reshape(-1, width))
+        if len(texts) > _TEXTS_SHARED:
+            texts.clear()
         if progress:
             progress(len(numbers), None)
     cells, start = np.full((len(numbers), width), None), 0

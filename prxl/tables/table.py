@@ -15,7 +15,7 @@ from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.files import PathLike
 from prxl.core.prose import count_lines
 from prxl.tables.cells import UNCALCULATED, Marks, Row, as_text, is_blank, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, repeated
 from prxl.tables.header import Name, find_column, has_column
 from prxl.tables.open_sheets import OpenSheet
 from prxl.tables.reading import Reading
@@ -115,7 +115,7 @@ class Table:
     def column(self, position: int | None) -> Cells:
         """A column's cells. One that the table lacks is blank."""
         if position is None:
-            return np.full(len(self), None)
+            return repeated(as_cells([None]), len(self))
         return self.cells.to_numpy()[:, position]
 
     def keys(self, positions: Iterable[int]) -> list[Cells]:

@@ -40,9 +40,10 @@ _MOST_GROUP_ROWS, _NEARBY_ROWS = 3, 500
 _SHORT_LABELS, _NAMES = ("sd", "n", "count", "max", "min"), ("max", "min")
 # These are family names too, in a row that has the rest of a name, or an ID with letters.
 _SURNAMES = ("mean", "sum")
-# Every label holds one of these, between line breaks. The last is a blank.
+# Every label holds one of these words, or else starts in one of these ways. The last is a blank.
+_HINTING_WORDS = "total", "average", "avg", "mean", "median", "possible"
 _HINTS = re.compile(
-    r"total|average|avg|mean|median|possible|\n *(?:sum|highest|lowest|m(?:ax|in)|st(?:d|andard)"
+    r"\n *(?:sum|highest|lowest|m(?:ax|in)|st(?:d|andard)"
     r"|overall|all\b|whole|entire|(?:district|state|nation|school)(?! *(?:\d|\w\n))"
     r"|(?:s\.?d|n|count)\W*\n|\n)"
 )
@@ -115,8 +116,12 @@ def _hinted(column: list[Cell]) -> Iterator[int]:
     """A quick look down a column, which spares most rows a closer one."""
 
     def may_hold(cells: list[Cell]) -> bool:
-        text = "\n".join(["", *(cell for cell in cells if type(cell) is str), ""]).lower()
-        return None in cells or bool(_HINTS.search(text))
+        text = "\n".join(["", *[cell for cell in cells if type(cell) is str], ""]).lower()
+        return (
+            None in cells
+            or any(map(text.__contains__, _HINTING_WORDS))
+            or bool(_HINTS.search(text))
+        )
 
     for start in range(0, len(column), _NEARBY_ROWS):
         if may_hold(cells := column[start : start + _NEARBY_ROWS]):

@@ -241,4 +241,4 @@ def _files_of(table: Table) -> Cells:
     def part(_: object, *cells: Cell) -> Part:
         return tuple(unicodedata.normalize("NFC", as_text(cell).strip()) for cell in cells)
 
-    return mapped(part, np.zeros(len(table)), *map(table.column, table.roles["by"]))
+    return mapped(part, *map(table.column, [None, *table.roles["by"]]))
