@@ -33,13 +33,11 @@ from prxl.accuracy.two_scores import compare2, retest, reversal
 from prxl.core.errors import InputError, NotAvailableError, OutOfRangeError, UnreadableError
 from prxl.decisions.classification import Classification, cut_accuracy, roster_accuracy
 from prxl.decisions.livingston_lewis import score_accuracy
-from prxl.decisions.rules import rule_accuracy, rule_chance
+from prxl.decisions.rules import ScreenAccuracy, rule_accuracy, rule_chance, screen_accuracy
 from prxl.decisions.selection_rule import RuleAccuracy
-from prxl.decisions.two_stage import ScreenAccuracy, screen_accuracy
 from prxl.equating.distribution import ScoreDistribution
 from prxl.equating.drift import item_drift
-from prxl.equating.from_anchor import equate_anchor
-from prxl.equating.from_scores import equate
+from prxl.equating.from_scores import equate, equate_anchor
 from prxl.equating.result import Equating
 from prxl.reliability.coefficients import item_reliability, reliability_band
 from prxl.reliability.conditional_sems import sem_table

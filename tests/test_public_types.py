@@ -55,7 +55,7 @@ def test_mypy_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
 
 def test_every_parameter_is_described():
     public = [getattr(prxl, name) for name in prxl.__all__]
-    classes = [prxl.NormalTest, prxl.NormedTest, prxl.ScoreDistribution]
+    classes = [prxl.LocalTest, prxl.NormalTest, prxl.NormedTest, prxl.ScoreDistribution]
     reports = [
         report,
         change_report,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from prxl import NormedTest
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.core.typed import parse, readings, unit_of
 from prxl.workbook.template.expressions import expression
 from prxl.workbook.template.variables import PERCENTILE

@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from prxl.accuracy.group_accuracy import GROUP_ERRORS, GroupError
-from prxl.accuracy.group_bands import GROUP_LEVEL
-from prxl.accuracy.group_mean import GroupMean
+from prxl.accuracy.group_accuracy import GROUP_ERRORS, GroupError, count_weights
+from prxl.accuracy.group_bands import GROUP_LEVEL, GroupMean
 from prxl.accuracy.group_ranks import GroupRanks, ReportedRanks
-from prxl.accuracy.head_counts import count_weights
 from prxl.accuracy.observed import cut_chance, half_width
 from prxl.core.arrays import Array, Numbers, Result, elementwise, floats
 from prxl.core.domains import PROPORTION, RELIABILITY, choose

@@ -36,7 +36,9 @@ def command_for(job: Job[..., object]) -> click.Command:
 
     options, types = job.options, get_type_hints(job.options)
     summary = options.__doc__ or ""
-    declared = {name: each for name, each in options.declared.items() if name != "progress"}
+    names = sorted(options.declared, key=lambda name: name not in ("output", *options.basic))
+    names.sort(key=lambda name: options.declared[name].default is not MISSING)
+    declared = {name: options.declared[name] for name in names if name != "progress"}
     files = (f"{each.form}: {_help(each)}" for each in declared.values() if each.is_argument)
     return click.Command(
         options.command,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from prxl.core.domains import PROPORTION
 from prxl.core.errors import OutOfRangeError, UnreadableError
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.core.typed import read_number
 from prxl.decisions.battery import MOST_TESTS
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from prxl.core.domains import choose
-from prxl.equating import anchor_lines, anchor_methods
+from prxl.equating import anchor_methods
 from prxl.equating.form import Conversion, Form
 from prxl.equating.methods import METHODS, Gradient, Method
 from prxl.equating.smoothings import ANCHOR_SMOOTHINGS, SMOOTHINGS, Smoothing
@@ -27,11 +27,11 @@ _FOR_ANCHORS: tuple[type[Method], ...] = (
     anchor_methods.ChainedLinear,
     anchor_methods.Chained,
     anchor_methods.FrequencyEstimation,
-    anchor_lines.Tucker,
-    anchor_lines.Levine,
-    anchor_lines.LevineTrue,
+    anchor_methods.Tucker,
+    anchor_methods.Levine,
+    anchor_methods.LevineTrue,
     anchor_methods.BraunHolland,
-    anchor_lines.NominalWeights,
+    anchor_methods.NominalWeights,
     anchor_methods.ChainedArc,
     anchor_methods.ChainedKernel,
     anchor_methods.FrequencyKernel,

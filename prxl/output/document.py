@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,35 +15,18 @@ SHARE_FORMAT = '[=0]0%;[<0.005]"<1%";0%'
 _LISTING_WIDTH = 13
 
 
-class Title(NamedTuple):
-    """A page's first line."""
+class Text(NamedTuple):
+    """Words across the page, in one of the `STYLES`, with any label in the first column."""
 
-    text: str
-
-
-class Finding(NamedTuple):
-    """What the reader should take away, in larger type across the page."""
-
-    text: str
-
-
-class Heading(NamedTuple):
-    """A section's first line, under a gap."""
-
-    text: str
-
-
-class Paragraph(NamedTuple):
-    """Text across the page, with any label in the first column."""
-
+    style: str
     text: str
     label: str = ""
 
 
-class Note(NamedTuple):
-    """Text in smaller type."""
-
-    text: str
+# A finding is what the reader should take away, and a note is in smaller type.
+title, finding, heading, paragraph, note = (
+    partial(Text, style) for style in ("title", "finding", "heading", "paragraph", "note")
+)
 
 
 class Link(NamedTuple):
@@ -109,7 +93,7 @@ class Charts(NamedTuple):
     charts: Sequence[Chart]
 
 
-Block: TypeAlias = Title | Finding | Heading | Paragraph | Note | Link | Gap | Figures | Charts
+Block: TypeAlias = Text | Link | Gap | Figures | Charts
 GAP, NEW_PAGE = Gap(), Gap(is_break=True)
 
 

@@ -4,22 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from prxl.output.document import (
-    Block,
-    Chart,
-    Charts,
-    Figures,
-    Finding,
-    Gap,
-    Heading,
-    Line,
-    Link,
-    Note,
-    Page,
-    Paragraph,
-    Title,
-)
-from prxl.output.printout import column_pixels
+from prxl.output.document import Block, Chart, Charts, Figures, Gap, Line, Link, Page, Text
+from prxl.output.list_sheet import column_pixels
 from prxl.output.style import (
     LINE_HEIGHT,
     ROW_PIXELS,
@@ -71,18 +57,19 @@ class _Pen:
     def draw(self, block: Block) -> None:
         formats, widths = self._formats, self._page.widths
         match block:
-            case Title(text):
+            case Text("title", text):
                 self._line([(text, formats("title"), 1)], 28)
-            case Finding(text):
+            case Text("finding", text):
                 lines = wrapped_lines(text, int(sum(widths) * _FINDING_LETTERS_PER_DIGIT))
                 self._line([(text, formats("finding"), len(widths))], lines * 18 + 12)
-            case Heading(text):
+            case Text("heading", text):
                 self._row += 1
                 self._line([(text, formats("heading"), 1)], 19)
-            case Paragraph(text, label):
-                self._text(text, "paragraph", label)
-            case Note(text):
-                self._text(text, "note", "")
+            case Text(style, text, label):
+                cells = [(label, formats("paragraph", bold=True), 1)] if label else []
+                widths = widths[len(cells) :]
+                lines = wrapped_lines(text, sum(widths) + _SPARE_LETTERS)
+                self._line([*cells, (text, formats(style), len(widths))], lines * LINE_HEIGHT + 4)
             case Link(text, sheet):
                 self._sheet.write_url(self._row, 0, f"internal:'{sheet}'!A1", formats("link"), text)
                 self._row += 1
@@ -97,12 +84,6 @@ class _Pen:
                     self._figures(row if isinstance(row, Line) else Line(row), codes)
             case Charts(height, charts):
                 self._charts(height, charts)
-
-    def _text(self, text: str, style: str, label: str) -> None:
-        cells = [(label, self._formats("paragraph", bold=True), 1)] if label else []
-        widths = self._page.widths[len(cells) :]
-        lines = wrapped_lines(text, sum(widths) + _SPARE_LETTERS)
-        self._line([*cells, (text, self._formats(style), len(widths))], lines * LINE_HEIGHT + 4)
 
     def _figures(self, line: Line, codes: Sequence[str | None]) -> None:
         room = sum(self._page.widths[: self._page.label_columns])

@@ -9,7 +9,7 @@ from typing import Any
 
 from prxl.core.errors import OutOfRangeError
 from prxl.core.typed import read_number
-from prxl.output.bulk_rows import Storable
+from prxl.output.nameless_workbook import Storable
 from prxl.output.xlsxwriter_internals import string_writer
 from prxl.tables.cells import MAX_CHARACTERS, Cell, Formatted, as_text
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from prxl.core.arrays import Array, Numbers, as_floats, labels_of
 from prxl.core.domains import POSITIVE, choose
 from prxl.core.errors import NotAvailableError, OutOfRangeError, UnreadableError
-from prxl.reliability.item_labels import ItemLabels
-from prxl.reliability.item_screening import refuse_non_items, refuse_strays
+from prxl.reliability.item_screening import ItemLabels, refuse_non_items, refuse_strays
 
 BlankRule = Literal["zero", "drop"]
 BLANK_RULES: tuple[BlankRule, ...] = get_args(BlankRule)

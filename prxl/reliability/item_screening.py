@@ -1,5 +1,7 @@
 """The one judgement of what is not an item's score: IDs, totals, codes and unmarked answers."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
@@ -7,7 +9,6 @@ import numpy as np
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, option
 from prxl.core.screening import MisfitError, refuse_codes
-from prxl.reliability.item_labels import ItemLabels
 
 # An item may be worth this many points unasked, or so many times as much as the usual item.
 MOST_POINTS, MOST_TIMES_USUAL = 10, 4
@@ -18,6 +19,52 @@ ONE_DIGIT_CODES, CODE_GAP = (7, 8, 9), 4
 # With fewer students or fewer parts, a real item could match a sum by chance.
 FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS = 5, 10, 3
 _ROWS_COMPARED, _SUMMARY_ROWS = 2000, 5
+
+
+@dataclass(frozen=True)
+class ItemLabels:
+    """Each item's name and column. A file's items have a `source`, and `rows` has row numbers."""
+
+    names: Sequence[str]
+    columns: Sequence[int]
+    rows: Sequence[int]
+    source: str = ""
+
+    @classmethod
+    def of(cls, headings: Sequence[str], rows: Sequence[int]) -> "ItemLabels":
+        """The labels of a block, where an item with no heading goes by its column's number."""
+        names = [heading or f"Item {number}" for number, heading in enumerate(headings, 1)]
+        return cls(names, range(1, len(names) + 1), rows)
+
+    def item(self, index: int) -> str:
+        """The start of a message about one column."""
+        if self.source:
+            return f"{self.source}, column {self.names[index]!r}"
+        return f"Column {self.columns[index]} of responses ({self.names[index]})"
+
+    def student(self, index: int) -> str:
+        """The start of a message about one row."""
+        number = self.rows[index]
+        return f"{self.source}, row {number}" if self.source else f"Row {number} of responses"
+
+    def response(self, student: int, item: int) -> str:
+        """The start of a message about one cell."""
+        if self.source:
+            return f"{self.student(student)}, column {self.names[item]!r}"
+        return f"{self.student(student)}, in column {self.columns[item]} ({self.names[item]}),"
+
+    def option(self, name: str) -> str:
+        """An option as its user writes it."""
+        return option(name) if self.source else name
+
+    def clearing(self, code: str) -> str:
+        """How to have a code read as a blank."""
+        return f"add {option('missing', code)}" if self.source else "clear it"
+
+    @property
+    def leaving_out(self) -> str:
+        """How to leave out a column."""
+        return f"name the items with {option('items')}" if self.source else "leave that column out"
 
 
 def refuse_non_items(scores: Array, tops: Array, labels: ItemLabels) -> None:

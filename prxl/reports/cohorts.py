@@ -1,24 +1,30 @@
-"""The rows that share a grade, a subject or the like, and the settings that go by those."""
+"""The rows that share a grade, a subject or the like, and the signs that they mix tests."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from prxl.accuracy.ranked_test import RankedTest
-from prxl.core.errors import UnreadableError, option
+from prxl.core.arrays import Array
+from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.prose import and_list
-from prxl.tables.cells import as_text, in_order, name_key
-from prxl.tables.grouping import Rows, grouped
-from prxl.tables.headings import group_kind
-from prxl.tables.keyed_values import KeyedValues
-from prxl.tables.norm_files import Published
+from prxl.core.screening import MisfitError, refuse_codes
+from prxl.tables.cells import Cell, as_text, as_typed, held_in, in_order, name_key
+from prxl.tables.grouping import Rows, grouped, mapped
+from prxl.tables.headings import group_kind, is_norm_group, is_percentile, needs_own_table
+from prxl.tables.norm_files import KeyedValues, Published
 from prxl.tables.scores import Parsed, Scores, Status
 from prxl.tables.table import Table
 
 # A reliability, an SEM or a cut: one number, the name of a column, or a table by cohort.
 Setting: TypeAlias = float | str | KeyedValues
+# A vendor's ranks for one grade differ a little with the date of the test, or the child's age.
+_POINTS_ALLOWED = 5
+# The share of a roster's ranks that must be the table's own, to show that it serves every row.
+_AGREEING = 0.95
 
 
 @dataclass(eq=False)
@@ -132,3 +138,110 @@ def described(setting: Setting | Published) -> str:
     if isinstance(setting, KeyedValues | Published):
         return f"comes from {setting.description}"
     return f'comes from the column "{setting}"' if isinstance(setting, str) else f"is {setting:g}"
+
+
+def refuse_coded(place: str, scores: Array) -> None:
+    """With no norm table to show it up, a code such as 999 would pass for the best score."""
+    listed, counts = np.unique(scores[~np.isnan(scores)], return_counts=True)
+    try:
+        refuse_codes(listed, counts.astype(float), below=True, above=True)
+    except MisfitError as error:
+        code = f"{error.score:.15g}"
+        raise OutOfRangeError(
+            f"{place} has {code}, which stands apart from the rest: add {option('missing', code)} "
+            f"if it is a code, or give {option('score_range')} if it is real. If it is from "
+            f"another test, choose one test's rows with {option('where')}."
+        ) from None
+
+
+def refuse_other_groups(table: Table, matching: Matching, cohort: Cohort, part: Published) -> None:
+    """Refuse students whose grade, or the like, is not the one that their table states."""
+    header = table.header
+    for name, cells in part.groups.items():
+        if name in cohort.in_tables or len(stated := held_in(cells)) != 1:
+            continue
+        others = [at for at in matching.unmatched(table) if is_norm_group(header[at])]
+        alike = [at for at in others if group_kind(header[at]) == group_kind(name)]
+        for at in ([at for at in others if name_key(header[at]) == name_key(name)] or alike)[:1]:
+            own = held_in(table.column(at)[cohort.rows])
+            if strays := own.keys() - stated:
+                raise OutOfRangeError(
+                    f"{part.scores.source} is for {name} {min(stated.values())}, but {table.name} "
+                    f"has {header[at]} {own[min(strays)]}: add {to_match(header[at], name)} to "
+                    "score only the rows that have a table. If the table is right for them all, "
+                    "rename that column of it."
+                )
+
+
+def refuse_mixed(
+    table: Table,
+    matching: Matching,
+    cohorts: Sequence[Cohort],
+    norms: Published | None = None,
+    cure: str = "",
+) -> None:
+    """Refuse several grades or subjects on one test, unless the user chose each with `where`.
+
+    Those that the `norms` state have been checked against them.
+    """
+    stated = set(map(group_kind, norms.groups if norms else ()))
+    usual = f"one norm table would score them: give a table for each with {option('match')}"
+    for at in matching.unmatched(table):
+        heading = table.header[at]
+        if at in table.choosing or not needs_own_table(heading) or group_kind(heading) in stated:
+            continue
+        for own in (held_in(table.column(at)[each.rows]) for each in cohorts if each.test):
+            if len(own) > 1:
+                one, other, *_ = sorted(own.values())
+                raise OutOfRangeError(
+                    f"{table.name} has both {one} and {other} under {heading!r}, but "
+                    f"{cure or usual}, or choose one's rows with {option('where')}. If that is "
+                    f"right for several, repeat {option('where')} for each."
+                )
+
+
+def has_same_percentiles(table: Table, cohorts: Sequence[Cohort], scores: Array) -> bool:
+    """Whether some column of the table has the very ranks that the norms give its scores.
+
+    On one table, percentiles rise with scores. So it is refused if it has such columns, and none
+    of them does.
+    """
+    numbers, ranks, agrees = np.full(len(table), -1), np.zeros(len(table)), False
+    columns = [at for at, name in enumerate(table.header) if is_percentile(name)]
+    for number, cohort in enumerate(cohorts if columns else ()):
+        if cohort.test:
+            rows = cohort.rows[cohort.test.covers(scores[cohort.rows])]
+            numbers[rows], ranks[rows] = number, 100 * cohort.test.rank(scores[rows])
+    falls = {}
+    for at in (at for at in columns if at not in table.figures):
+        own = mapped(_plain_rank, table.column(at)).astype(float)
+        own *= 100 if np.nanmax(own, initial=0) < 1 else 1
+        pairs = pd.DataFrame({"cohort": numbers, "score": scores, "own": own, "rank": ranks})
+        pairs = pairs[numbers >= 0].dropna().drop_duplicates()
+        if len(pairs) > 1:
+            agrees |= bool(((pairs["rank"] - pairs["own"]).abs() <= 1).mean() >= _AGREEING)
+            falls[table.header[at]] = _first_fall(pairs)
+    if falls and all(falls.values()):
+        heading, fall = next(iter(falls.items()))
+        raise OutOfRangeError(
+            f"{table.name}: the percentiles in {heading!r} do not rise with the scores ({fall}), "
+            f"so its rows belong to several norm tables. Give a table for each grade or subject "
+            f"with {option('match')}, or choose one's rows with {option('where')}. If that column "
+            "is another test's, delete it."
+        )
+    return agrees
+
+
+def _plain_rank(cell: Cell) -> float:
+    typed = as_typed(cell)
+    return typed.number if typed and 0 < typed.number < 100 else np.nan
+
+
+def _first_fall(pairs: pd.DataFrame) -> str:
+    """Two scores of one cohort whose percentiles are out of order, in words, or nothing."""
+    pairs = pairs.sort_values(["cohort", "score", "own"], ascending=[True, True, False])
+    pairs = pairs.assign(best=pairs.groupby("cohort")["own"].cummax())
+    for _, fall in pairs[pairs["best"] - pairs["own"] > _POINTS_ALLOWED].head(1).iterrows():
+        best = pairs[(pairs["cohort"] == fall["cohort"]) & (pairs["own"] == fall["best"])].iloc[0]
+        return f"{best['score']:g} has {best['own']:g}, and {fall['score']:g} has {fall['own']:g}"
+    return ""

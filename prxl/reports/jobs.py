@@ -47,7 +47,6 @@ class Option:
 
     label, help: Its name in a form, and what it does. The help puts other options in `backticks`.
     form: How a command writes its value, if its kind does not say. Each word is one argument.
-    is_basic: Whether most users need it, so that it comes first.
     is_argument: Whether a command takes it with no flag.
     """
 
@@ -57,7 +56,6 @@ class Option:
     default: Any = None
     form: str = ""
     choices: tuple[str, ...] = ()
-    is_basic: bool = False
     is_argument: bool = False
 
     @property
@@ -78,17 +76,19 @@ def choice(choices: Any, label: str, help: str, default: str | None = None, **mo
 
 def table(label: str, help: str, form: str) -> Any:
     """The same, for the table that a job is about. It must be given."""
-    return Option(FILE, label, help, MISSING, form, is_basic=True, is_argument=True)
+    return Option(FILE, label, help, MISSING, form, is_argument=True)
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(table,))
 class Options:
     """What a user asked of a job. Each subclass is a dataclass, whose fields are declared.
 
-    Its docstring is the command's help, and `examples` are whole commands.
+    Its docstring is the command's help, and `examples` are whole commands. Most users need only the
+    `basic` options, which come first.
     """
 
     command: ClassVar[str]
+    basic: ClassVar[tuple[str, ...]]
     examples: ClassVar[str]
     declared: ClassVar[dict[str, Option]] = {}
     output: PathLike | None

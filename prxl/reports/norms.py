@@ -25,16 +25,24 @@ from prxl.core.errors import (
     option,
 )
 from prxl.core.typed import Unit, Zero
-from prxl.reports.cohorts import Cohort, Matching, Setting, described
+from prxl.reports.cohorts import (
+    Cohort,
+    Matching,
+    Setting,
+    described,
+    refuse_coded,
+    refuse_other_groups,
+)
 from prxl.reports.options import ReadingOptions, number_option
-from prxl.reports.wrong_norms import refuse_coded, refuse_other_groups
 from prxl.tables.header import ColumnError
-from prxl.tables.keyed_values import KeyedValues, UnmatchedError, read_keyed
 from prxl.tables.norm_files import (
     RELIABILITY_NAMES,
     SEM_NAMES,
+    KeyedValues,
     Published,
     TableFile,
+    UnmatchedError,
+    read_keyed,
     read_norms,
     read_sem_table,
 )

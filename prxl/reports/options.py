@@ -9,7 +9,7 @@ from typing import Any
 from prxl.accuracy.observed import NATIONAL_GROUP, ONE_SD_LEVEL
 from prxl.core.domains import PROPORTION, Domain
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.core.typed import UNITS, ZEROS, Unit, parse, read_number, unit_of
 from prxl.reliability.item_scores import BLANK_RULES
 from prxl.reports.jobs import (
@@ -46,18 +46,10 @@ PERCENTILES = declare(
     "Percentiles",
     "The column of percentiles. Needs `rel`, or else `score` and `sem`: the file's own scores and "
     "percentiles are then the norms.",
-    is_basic=True,
 )
-REL = declare(
-    NUMBER | COLUMN | FILE, "Reliability", "The test's reliability, such as 0.9.", is_basic=True
-)
+REL = declare(NUMBER | COLUMN | FILE, "Reliability", "The test's reliability, such as 0.9.")
 NORMS = declare(FILE, "Norm table", "The table of scores and their percentile ranks.")
-SEM = declare(
-    NUMBER | COLUMN | FILE,
-    "SEM",
-    "The standard error of measurement, in score points.",
-    is_basic=True,
-)
+SEM = declare(NUMBER | COLUMN | FILE, "SEM", "The standard error of measurement, in score points.")
 UNIT = choice(
     UNITS, "Unit", "Whether the 95th percentile is written 95 or 0.95, if that is unclear."
 )

@@ -6,17 +6,7 @@ from typing import Any
 import numpy as np
 
 from prxl.accuracy.suppression import FEWEST_REPORTED, ByTopic, to_pool
-from prxl.output.document import (
-    COUNT_FORMAT,
-    GAP,
-    SHARE_FORMAT,
-    Block,
-    Figures,
-    Line,
-    Page,
-    Paragraph,
-    Title,
-)
+from prxl.output import document as doc
 from prxl.tables.cells import as_text, name_key
 from prxl.tables.headings import naming_columns
 from prxl.tables.reading import Values, several
@@ -58,13 +48,13 @@ def origin(source: str, chosen: Mapping[str, Values] | None, ids: Collection[str
 
 def counts(
     labelled: Mapping[str, int], out_of: int = 0, *, is_marked: bool = False, indent: int = 0
-) -> Figures:
+) -> doc.Figures:
     """A row for each label and its count, and its share if the counts are `out_of` some total."""
     rows = [
-        Line([str(label), count, count / out_of if out_of else None], is_marked, indent)
+        doc.Line([str(label), count, count / out_of if out_of else None], is_marked, indent)
         for label, count in labelled.items()
     ]
-    return Figures((), rows, [None, COUNT_FORMAT, SHARE_FORMAT])
+    return doc.Figures((), rows, [None, doc.COUNT_FORMAT, doc.SHARE_FORMAT])
 
 
 def counted(count: int, one: str, several: str) -> str:
@@ -75,9 +65,11 @@ def counted(count: int, one: str, several: str) -> str:
 def method_page(
     paragraphs: Iterable[tuple[str, str]],
     command: str,
-    more: Iterable[Block] = (),
+    more: Iterable[doc.Block] = (),
     widths: Sequence[int] = (16, 78),
-) -> Page:
+) -> doc.Page:
     """The sheet Method: each label and its paragraph, the command that was run, and any `more`."""
-    texts = (Paragraph(text, label) for label, text in [*paragraphs, ("To repeat it", command)])
-    return Page("Method", widths, [Title("How the figures were made"), GAP, *texts, *more])
+    texts = (doc.paragraph(text, label) for label, text in [*paragraphs, ("To repeat it", command)])
+    return doc.Page(
+        "Method", widths, [doc.title("How the figures were made"), doc.GAP, *texts, *more]
+    )

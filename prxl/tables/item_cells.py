@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
-from prxl.reliability.item_labels import ItemLabels
 from prxl.reliability.item_scores import BlankRule, ItemScores
+from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import Formatted, as_number, as_text, is_blank, shown
 from prxl.tables.columns import Column
 from prxl.tables.excel_errors import error_in, raise_if_error

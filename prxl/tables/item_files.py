@@ -9,18 +9,11 @@ from xlsxwriter.utility import xl_col_to_name
 from prxl.core.arrays import Array, Numbers
 from prxl.core.errors import UnreadableError
 from prxl.reliability.item_analysis import Choices
-from prxl.reliability.item_labels import ItemLabels
 from prxl.reliability.item_scores import BlankRule, ItemScores, stated_points
+from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import Cell, is_blank, shown
 from prxl.tables.headings import names_a_test, naming_columns
 from prxl.tables.item_cells import CodedCells, item_score
-from prxl.tables.item_columns import (
-    evident_columns,
-    find_item_header,
-    find_named,
-    keyed_columns,
-    named_columns,
-)
 from prxl.tables.item_keys import (
     AnswerKey,
     Key,
@@ -30,7 +23,16 @@ from prxl.tables.item_keys import (
     refuse_foreign_key,
     refuse_foreign_rows,
 )
-from prxl.tables.item_rows import ItemRows, read_item_rows, refuse_non_students
+from prxl.tables.item_layout import (
+    ItemRows,
+    evident_columns,
+    find_item_header,
+    find_named,
+    keyed_columns,
+    named_columns,
+    read_item_rows,
+    refuse_non_students,
+)
 from prxl.tables.mixed_tests import refuse_mixed_tests
 from prxl.tables.reading import Reading
 from prxl.tables.sources import read_table

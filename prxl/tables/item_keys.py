@@ -9,7 +9,7 @@ import numpy as np
 
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reliability.item_analysis import Choices
-from prxl.reliability.item_labels import ItemLabels
+from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import Cell, as_text, is_blank, value_key
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.item_cells import CodedCells, item_score

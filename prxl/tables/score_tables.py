@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from prxl.core.arrays import Array, Numbers
 from prxl.core.errors import InputError, NotAvailableError, OutOfRangeError, UnreadableError, option
 from prxl.core.screening import MisfitError
 from prxl.core.typed import has_digit, is_wording
+from prxl.equating.anchor_groups import GroupScores
 from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.tables.columns import Column
 from prxl.tables.titles import is_data, is_year_heading, without_repeated_headings
@@ -130,3 +132,34 @@ def _refuse_year(column: Column, numbers: Array, index: int) -> None:
     if is_year_heading(numbers, index):
         why = "which looks like a year used as a header: leave that cell out"
         column.refuse(index, why, OutOfRangeError)
+
+
+class DeclaredScale(NamedTuple):
+    """What a user said of a scale. `prefix` starts the names of those options, as "x_" does."""
+
+    prefix: str
+    ends: Numbers = None
+    step: float | None = None
+
+
+def read_group(
+    totals: Column,
+    anchors: Column,
+    counts: Column | None,
+    form: DeclaredScale,
+    anchor: DeclaredScale,
+) -> GroupScores:
+    """A row for each student, or for as many as `counts` says. Each column is screened alone."""
+    if len(totals.cells) != len(anchors.cells):
+        raise UnreadableError(
+            f"{totals.title} has {len(totals.cells):,} cells but {anchors.title} has "
+            f"{len(anchors.cells):,}: give a row for each student."
+        )
+    total_scale, anchor_scale = (
+        read_distribution(column, counts, declared.step, declared.ends, declared.prefix).scale
+        for column, declared in ((totals, form), (anchors, anchor))
+    )
+    weights = counts.read()[0] if counts else None
+    return GroupScores(
+        totals.read()[0], anchors.read()[0], weights, total_scale, anchor_scale, totals.place
+    )

@@ -104,6 +104,13 @@ class Scores:
         return (self.low < self.high) & ((self.low == 0) | (self.high == 1))
 
     @property
+    def edges(self) -> Array:
+        """Two rows: `low` and `high`, but with any open end last."""
+        return np.where(
+            self.is_open & (self.low == 0), [self.high, self.low], [self.low, self.high]
+        )
+
+    @property
     def is_vague(self) -> Mask:
         """Those with a bound such as ">50", which says little of where a score stands."""
         return self.is_open & (self.value > 0.01) & (self.value < 0.99)

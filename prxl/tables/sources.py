@@ -14,10 +14,9 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.tables.cells import Cell, Grid, Row
 from prxl.tables.csv_files import SEPARATORS, csv_grids
-from prxl.tables.frames import frame_grid
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells
 from prxl.tables.header import Name, find_column, find_header
-from prxl.tables.open_sheets import OpenSheet
+from prxl.tables.in_memory import OpenSheet, frame_grid
 from prxl.tables.reading import Progress, Reading
 from prxl.tables.table import Source, Table
 from prxl.tables.titles import Joined, figures, filled

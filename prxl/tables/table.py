@@ -17,7 +17,7 @@ from prxl.core.prose import count_lines
 from prxl.tables.cells import UNCALCULATED, Marks, Row, as_text, is_blank, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, repeated
 from prxl.tables.header import Name, find_column, has_column
-from prxl.tables.open_sheets import OpenSheet
+from prxl.tables.in_memory import OpenSheet
 from prxl.tables.reading import Reading
 from prxl.tables.totals import Summaries, footnotes
 

@@ -14,12 +14,11 @@ from prxl.equating.distribution import ScoreDistribution
 from prxl.equating.from_scores import equate
 from prxl.equating.procedure import Procedure
 from prxl.equating.result import Equating
-from prxl.tables.anchor_tables import DeclaredScale, read_group
 from prxl.tables.cells import is_blank
 from prxl.tables.columns import Column
 from prxl.tables.norm_ranges import read_test
 from prxl.tables.remembered import remembered
-from prxl.tables.score_tables import read_distribution
+from prxl.tables.score_tables import DeclaredScale, read_distribution, read_group
 
 
 def _ends(name: str, given: dict[str, Any]) -> Array | None:

@@ -19,7 +19,7 @@ from win32com.client import VARIANT
 
 from prxl.cli import main
 from prxl.udfs.addin import doctor, installation
-from prxl.udfs.addin.connection import connect
+from prxl.udfs.addin.doctor import connect
 
 SHARE_READ = 1
 APPDATA = os.environ["APPDATA"]

@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from prxl import equate_anchor
 from prxl.equating.drift import item_drift
-from prxl.equating.match_interval import match_interval
 from prxl.equating.procedure import ANCHOR_METHODS
+from prxl.equating.side_by_side import match_interval
 
 ANCHOR_SETTINGS = [{"method": name} for name in ANCHOR_METHODS] + [
     {"method": name, "smoothing": "loglinear"}

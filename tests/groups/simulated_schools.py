@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 import prxl
-from prxl.accuracy.group_bands import possible_places
-from prxl.accuracy.group_mean import GroupMean
+from prxl.accuracy.group_bands import GroupMean, possible_places
 from prxl.accuracy.group_ranks import GroupRanks
 
 

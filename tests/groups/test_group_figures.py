@@ -9,10 +9,9 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 import prxl
-from prxl.accuracy.group_bands import possible_places
-from prxl.accuracy.group_mean import GroupMean
+from prxl.accuracy.group_accuracy import count_weights
+from prxl.accuracy.group_bands import GroupMean, possible_places
 from prxl.accuracy.group_shares import sample_share
-from prxl.accuracy.head_counts import count_weights
 from prxl.udfs import call, explain
 from tests.groups.simulated_schools import coverage, place_coverage, reported
 from tests.support import SHARED, column

@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from prxl.core.errors import OutOfRangeError
-from prxl.output import bulk_rows, list_sheet
+from prxl.output import list_sheet, nameless_workbook
 from prxl.output.csv_writer import write_csv
 from prxl.output.document import ListColumn, LongList
 from prxl.output.list_sheet import write_list
@@ -94,7 +94,7 @@ def held(path):
 @pytest.mark.parametrize("is_inline", [False, True])
 def test_awkward_cells_are_as_xlsxwriter_writes_them(listed, tmp_path, monkeypatch, is_inline):
     if is_inline:
-        monkeypatch.setattr(bulk_rows, "MAX_SHARED_BYTES", 0)
+        monkeypatch.setattr(nameless_workbook, "MAX_SHARED_BYTES", 0)
     with xlsxwriter.Workbook(tmp_path / "one by one.xlsx", {"constant_memory": is_inline}) as book:
         sheet = book.add_worksheet()
         sheet.write_string(0, 0, "Cell")
@@ -106,13 +106,13 @@ def test_awkward_cells_are_as_xlsxwriter_writes_them(listed, tmp_path, monkeypat
 
 @pytest.mark.parametrize("shared_bytes", [0, 1_000, 100_000])
 def test_text_is_read_back_as_it_was(listed, monkeypatch, shared_bytes):
-    monkeypatch.setattr(bulk_rows, "MAX_SHARED_BYTES", shared_bytes)
+    monkeypatch.setattr(nameless_workbook, "MAX_SHARED_BYTES", shared_bytes)
     path = listed([*CELL, ListColumn("N", None, 9)], [(text, 1) for text in TEXTS * 2])
     assert [cells[0] for cells in rows_of(path, "Cell", "N")] == TEXTS * 2
 
 
 def test_a_file_of_both_shared_and_inline_text_is_valid(listed, monkeypatch):
-    monkeypatch.setattr(bulk_rows, "MAX_SHARED_BYTES", 1_000)
+    monkeypatch.setattr(nameless_workbook, "MAX_SHARED_BYTES", 1_000)
     path = listed(CELL, [[cell] for cell in [*TEXTS, *(each[0] for each in AWKWARD)]])
     assert_valid(path)
     assert not list(lint(path))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from prxl.core.errors import InputError
-from prxl.output import bulk_rows
+from prxl.output import nameless_workbook
 from prxl.reports import result
 from prxl.workbook import report
 from tests.support import ROOT, run_prxl
@@ -80,7 +80,7 @@ def test_a_dataframes_awkward_values(students):
 
 @pytest.mark.parametrize("shared_bytes", [0, 10_000])
 def test_text_stays_text_everywhere(tmp_path, monkeypatch, shared_bytes):
-    monkeypatch.setattr(bulk_rows, "MAX_SHARED_BYTES", shared_bytes)
+    monkeypatch.setattr(nameless_workbook, "MAX_SHARED_BYTES", shared_bytes)
     roster = pd.DataFrame({"=Name": TEXTS, "PR": range(92, 99)})
     report(roster, tmp_path / "out.xlsx", **OPTIONS)
     assert not list(lint(tmp_path / "out.xlsx"))

@@ -3,7 +3,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from prxl.tables import sheet_xml
+from prxl.tables import worksheets
 from prxl.workbook import report
 
 OPTIONS = {"percentile": "PR", "rel": 0.9, "cut": 95}
@@ -59,7 +59,7 @@ def test_hidden_columns_are_left_out_unless_named_or_kept(tmp_path):
 
 @pytest.mark.parametrize("block", [7, 1 << 20])
 def test_a_merged_school_holds_for_each_of_its_rows(tmp_path, monkeypatch, block):
-    monkeypatch.setattr(sheet_xml, "_BYTES_AT_ONCE", block)
+    monkeypatch.setattr(worksheets, "_BYTES_AT_ONCE", block)
     sheet = sheet_of(["PR", "School"], [50, "North"], [60], [70, "South"], [80], [90])
     sheet.merge_cells("B2:B3")
     sheet.merge_cells("B4:B5")

@@ -22,6 +22,7 @@ class ChangeOptions(ReadingOptions):
     """Pair two terms: whose score or rank really changed?"""
 
     command = "change"
+    basic = "id", "term", "first", "second", "match", "score", "sem", "percentile", "rel"
     examples = (
         "prxl change export.csv --id StudentID --term Term --first Fall --second Spring\n"
         "    --match Subject --score RIT --sem SEM --percentile Percentile -o change.xlsx\n"
@@ -31,25 +32,18 @@ class ChangeOptions(ReadingOptions):
     results: Source = table("Results", "A workbook or a CSV file, with both terms.", "RESULTS")
     output: PathLike | None = shared.OUTPUT
     _: KW_ONLY
-    id: str | Sequence[str] = declare(
-        COLUMN, "Student ID", "What identifies a student.", (), is_basic=True
-    )
-    term: str | None = declare(
-        COLUMN, "Terms", "The column of terms, if each has its own rows.", is_basic=True
-    )
-    first: Cell = declare(TEXT, "First term", "The earlier term, as `term` has it.", is_basic=True)
-    second: Cell = declare(TEXT, "Second term", "The later term.", is_basic=True)
+    id: str | Sequence[str] = declare(COLUMN, "Student ID", "What identifies a student.", ())
+    term: str | None = declare(COLUMN, "Terms", "The column of terms, if each has its own rows.")
+    first: Cell = declare(TEXT, "First term", "The earlier term, as `term` has it.")
+    second: Cell = declare(TEXT, "Second term", "The later term.")
     match: str | Sequence[str] = declare(
         COLUMN,
         "Match on",
         "Pair rows, and pick norms, within this column, such as Subject.",
         (),
         form="COLUMN[=TABLE_COLUMN]",
-        is_basic=True,
     )
-    score: str | None = declare(
-        COLUMN, "Scores", "The column of scores. Needs `sem`.", is_basic=True
-    )
+    score: str | None = declare(COLUMN, "Scores", "The column of scores. Needs `sem`.")
     score_2: str | None = declare(COLUMN, "Second scores", _SECONDS)
     sem: float | Source | None = shared.SEM
     sem_2: float | Source | None = declare(NUMBER | COLUMN | FILE, "Second SEM", _SECONDS)

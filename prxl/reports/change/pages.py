@@ -5,20 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from prxl.accuracy.change import Movement
 from prxl.accuracy.observed import half_width
-from prxl.output.document import (
-    COUNT_FORMAT,
-    GAP,
-    Block,
-    Chart,
-    Charts,
-    Figures,
-    Finding,
-    Heading,
-    Layer,
-    Note,
-    Page,
-    Title,
-)
+from prxl.output import document as doc
 from prxl.output.style import PALETTE, axis, count_axis
 from prxl.reports.change.comparison import Comparison, Flags
 from prxl.reports.pages import POOLING_NOTE, SUMMARY_WIDTHS, TOO_FEW, counts, pooled
@@ -41,28 +28,28 @@ def about(flags: Flags) -> str:
     return f"{flags.by_chance:,.0f}" if flags.by_chance >= 10 else f"{flags.by_chance:.2g}"
 
 
-def summary_page(comparison: Comparison, presence: Mapping[str, int], source: str) -> Page:
+def summary_page(comparison: Comparison, presence: Mapping[str, int], source: str) -> doc.Page:
     """`presence` counts the students by the terms that they have. `source` says whose they are."""
     first, second = (t.value or t.norms.score or t.norms.percentile for t in comparison.terms)
     asked, within = (
         {each: comparison.flags(each) for each in comparison.reportable},
         comparison.pairs.within,
     )
-    blocks: list[Block] = [
-        Title("Who really changed?"),
-        Note(f"{first} to {second}. {source}"),
-        Finding("\n".join(map(_finding, asked, asked.values())) or TOO_FEW),
-        Heading(f"Students, once for each {' and '.join(within)}" if within else "Students"),
+    blocks: list[doc.Block] = [
+        doc.title("Who really changed?"),
+        doc.note(f"{first} to {second}. {source}"),
+        doc.finding("\n".join(map(_finding, asked, asked.values())) or TOO_FEW),
+        doc.heading(f"Students, once for each {' and '.join(within)}" if within else "Students"),
         counts(presence),
     ]
     if not asked:
-        return Page("Summary", SUMMARY_WIDTHS, blocks)
+        return doc.Page("Summary", SUMMARY_WIDTHS, blocks)
     for question, flags in asked.items():
-        blocks += [Heading(QUESTIONS[question]), counts(flags.answers, flags.total)]
+        blocks += [doc.heading(QUESTIONS[question]), counts(flags.answers, flags.total)]
         blocks += [counts({"No answer": sum(flags.unanswered.values())})] * bool(flags.unanswered)
     advice = _RELIABLE, *[_BOTH_QUESTIONS] * (len(asked) > 1), 'The sheet "Method" says more.'
-    blocks += [GAP, Charts(_CHART_ROWS, [_chart(asked)]), Note(" ".join(advice))]
-    return Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
+    blocks += [doc.GAP, doc.Charts(_CHART_ROWS, [_chart(asked)]), doc.note(" ".join(advice))]
+    return doc.Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
 
 
 def _finding(question: str, flags: Flags) -> str:
@@ -73,11 +60,11 @@ def _finding(question: str, flags: Flags) -> str:
     )
 
 
-def _chart(asked: Mapping[str, Flags]) -> Chart:
+def _chart(asked: Mapping[str, Flags]) -> doc.Chart:
     # Bars are drawn from the bottom up.
     questions = list(asked)[::-1]
     layers = [
-        Layer(move.value, [asked[each].answers.get(move, 0) for each in questions], colour)
+        doc.Layer(move.value, [asked[each].answers.get(move, 0) for each in questions], colour)
         for move, colour in _COLOURS.items()
         if any(move in flags.answers for flags in asked.values())
     ]
@@ -85,13 +72,13 @@ def _chart(asked: Mapping[str, Flags]) -> Chart:
     across = count_axis("", max(flags.total for flags in asked.values()))
     down = axis("", major_gridlines={"visible": False})
     described = f"{title}: a bar for each question, coloured by the answer."
-    return Chart("bar", title, described, across, down, names, layers, legend={})
+    return doc.Chart("bar", title, described, across, down, names, layers, legend={})
 
 
-def breakdown_pages(comparison: Comparison) -> list[Page]:
+def breakdown_pages(comparison: Comparison) -> list[doc.Page]:
     """The sheet, if there is anything to break the counts down by, and enough students."""
     questions, matching = comparison.reportable, comparison.terms[0].norms.matching
-    blocks: list[Block] = []
+    blocks: list[doc.Block] = []
     if len(questions) > 1:
         both = Counter(
             zip(*(answers.moves for answers in comparison.answers.values()), strict=True)
@@ -102,8 +89,8 @@ def breakdown_pages(comparison: Comparison) -> list[Page]:
             for score in Movement
             if score is not Movement.UNKNOWN
         ]
-        codes = [None, *[COUNT_FORMAT] * len(Movement)]
-        blocks += [Heading("The two answers together"), Figures(header, rows, codes, 3)]
+        codes = [None, *[doc.COUNT_FORMAT] * len(Movement)]
+        blocks += [doc.heading("The two answers together"), doc.Figures(header, rows, codes, 3)]
     cohorts = matching.cohorts(comparison.table.take(comparison.pairs.rows))
     for question in questions if matching.columns else ():
         flags = (comparison.flags(question, cohort.rows) for cohort in cohorts)
@@ -113,12 +100,14 @@ def breakdown_pages(comparison: Comparison) -> list[Page]:
         ]
         shown = pooled(rows, [comparison.answered(question, cohort.rows) for cohort in cohorts])
         header = [", ".join(matching.columns), *map(str, Movement), "By chance, each way"]
-        blocks.append(Heading(f"The {question}, by {' and '.join(matching.columns)}"))
-        blocks.append(Figures(header, shown, [None, *[COUNT_FORMAT] * len(Movement), "#,##0.0"], 2))
-        blocks += [Note(POOLING_NOTE)] * (shown != rows)
-    return [Page("Breakdown", (31, *[12] * 5), [Title("The counts, broken down"), *blocks])] * bool(
-        blocks
-    )
+        blocks.append(doc.heading(f"The {question}, by {' and '.join(matching.columns)}"))
+        blocks.append(
+            doc.Figures(header, shown, [None, *[doc.COUNT_FORMAT] * len(Movement), "#,##0.0"], 2)
+        )
+        blocks += [doc.note(POOLING_NOTE)] * (shown != rows)
+    return [
+        doc.Page("Breakdown", (31, *[12] * 5), [doc.title("The counts, broken down"), *blocks])
+    ] * bool(blocks)
 
 
 def method(comparison: Comparison) -> Iterator[tuple[str, str]]:

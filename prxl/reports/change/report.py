@@ -6,9 +6,17 @@ from collections.abc import Iterator
 from prxl.core.prose import count_lines
 from prxl.output.document import Document, LongList, Page
 from prxl.reports.change import pages
-from prxl.reports.change.comparison import BOTH, FIRST_ONLY, NEITHER, NO_ID, SECOND_ONLY, Comparison
+from prxl.reports.change.comparison import (
+    BOTH,
+    FIRST_ONLY,
+    NEITHER,
+    NO_ID,
+    SECOND_ONLY,
+    Comparison,
+    pair,
+    rows_of_terms,
+)
 from prxl.reports.change.options import ChangeOptions
-from prxl.reports.change.pairs import pair, rows_of_terms
 from prxl.reports.change.students import change_list
 from prxl.reports.change.terms import Term, read_norms
 from prxl.reports.jobs import job

@@ -11,9 +11,8 @@ from prxl.accuracy.ranked_test import within
 from prxl.core.domains import PROPORTION
 from prxl.core.errors import UnreadableError, option
 from prxl.reports.change.options import ChangeOptions
-from prxl.reports.cohorts import Cohort, Matching
+from prxl.reports.cohorts import Cohort, Matching, refuse_mixed
 from prxl.reports.norms import Norms
-from prxl.reports.wrong_norms import refuse_mixed
 from prxl.tables.cells import as_text, held_in, value_key
 from prxl.tables.grouping import Cells, Rows
 from prxl.tables.reading import several, several_names

@@ -12,9 +12,8 @@ from prxl.core.screening import MisfitError
 from prxl.equating.anchor_groups import GroupScores
 from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.equating.scale import Scale
-from prxl.reports.equate.anchor_samples import GroupSample
 from prxl.reports.equate.options import EquatingOptions
-from prxl.reports.equate.samples import FormRequest, anchor_request, form_requests
+from prxl.reports.equate.samples import FormRequest, GroupSample, anchor_request, form_requests
 from prxl.reports.options import points_option
 from prxl.tables.headings import may_part_tests
 from prxl.tables.item_files import ItemFile, read_item_file

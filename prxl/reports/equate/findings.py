@@ -13,16 +13,14 @@ from prxl.equating.anchor_groups import AnchorGroups
 from prxl.equating.designs import Design, RandomGroups, SingleGroup
 from prxl.equating.drift import FEWEST_COMMON_ITEMS, item_drift
 from prxl.equating.group_checks import advised, check_anchor
-from prxl.equating.match_interval import match_interval
 from prxl.equating.moments import describe
 from prxl.equating.procedure import Procedure
 from prxl.equating.result import Equating
-from prxl.equating.side_by_side import Carried, carry, compare_methods
-from prxl.reports.equate import anchor_words, words
-from prxl.reports.equate.anchor_samples import read_groups
+from prxl.equating.side_by_side import Carried, carry, compare_methods, match_interval
+from prxl.reports.equate import words
 from prxl.reports.equate.common_items import CommonItems
 from prxl.reports.equate.options import EquatingOptions
-from prxl.reports.equate.samples import read_forms
+from prxl.reports.equate.samples import read_forms, read_groups
 
 SCORE, EQUIVALENT, ERROR = "X score", "Y equivalent", "Standard error"
 
@@ -101,20 +99,20 @@ def of_anchor(asked: EquatingOptions, scales: Array | None) -> Findings:
     table, failure = _conversion_table(result, scales, asked.scale_step)
     methods = compare_methods(result, found, y_score)
     columns, drift = _check_items(result, items, y_score)
-    cautions = anchor_words.cautions(checks) + ([drift] if drift else [])
+    cautions = words.cautions(checks) + ([drift] if drift else [])
     kind = "counts towards the total" if design.is_internal else "is outside the total"
     anchor = f" The anchor {kind}, with {design.x_joint.anchor.scale}."
     has_ends = design.x.scale.is_declared and design.y.scale.is_declared
     texts = {
         "Caution": " ".join(cautions),
-        "How sure": anchor_words.how_sure(interval, design.x.scale, is_cut=has_cut),
+        "How sure": words.how_sure(interval, design.x.scale, is_cut=has_cut),
         "Cut": words.cut(result, y_score, found) if has_cut else "",
         "Forms": words.forms(result, [x.origin, y.origin], anchor, has_ends=has_ends),
-        "Groups": anchor_words.groups(checks),
-        "Drift": "" if drift else anchor_words.steady(len(items.names) if items else None),
-        "Method": anchor_words.method(result, advice, obstacle),
-        "Other methods": anchor_words.table_notes(methods),
-        "Assumption": anchor_words.ASSUMPTION,
+        "Groups": words.groups(checks),
+        "Drift": "" if drift else words.steady(len(items.names) if items else None),
+        "Method": words.anchor_method(result, advice, obstacle),
+        "Other methods": words.table_notes(methods),
+        "Assumption": words.ANCHOR_ASSUMPTION,
         "Precision": words.precision(result, failure),
     }
     reasons = {"Of those, set aside as unmatched": result.set_aside}
@@ -198,7 +196,7 @@ def _check_items(
         design = AnchorGroups.of(first, second, kind, result.x.joint.weight)
         without = carry(Equating.fit(design, result.procedure), y_score)
     names = np.array(items.names)[drift.is_flagged].tolist()
-    caution = anchor_words.drifted(
+    caution = words.drifted(
         names, drift.shift[drift.is_flagged].tolist(), without, is_internal=items.is_internal
     )
     return columns, caution

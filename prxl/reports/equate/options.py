@@ -39,6 +39,7 @@ class EquatingOptions(ReadingOptions):
     """Convert the scores of one form to those of another."""
 
     command = "equate"
+    basic = "x", "y", "y_source", "anchor", "anchor_kind", "cut"
     examples = (
         'prxl equate scores.xlsx --x "Form B" --y "Form A" --cut 28 -o equating.xlsx\n'
         "prxl equate new.csv old.csv --anchor Q1:Q15 --anchor-kind internal --cut 42 -o out.xlsx"
@@ -52,8 +53,8 @@ class EquatingOptions(ReadingOptions):
     )
     output: PathLike | None = shared.OUTPUT
     _: KW_ONLY
-    x: str | None = declare(COLUMN, "Form X", "The form to convert from.", is_basic=True)
-    y: str | None = declare(COLUMN, "Form Y", "The form to convert to.", is_basic=True)
+    x: str | None = declare(COLUMN, "Form X", "The form to convert from.")
+    y: str | None = declare(COLUMN, "Form Y", "The form to convert to.")
     y_source: Source | None = declare(
         FILE, "Form Y's table", "Form Y's, if it is apart.", form="[Y_FILE]", is_argument=True
     )
@@ -89,7 +90,6 @@ class EquatingOptions(ReadingOptions):
         "For groups that may differ: the scores on the common items. For two item files, leave out "
         "`x` and `y`, and name the common items, as in Q1:Q15.",
         (),
-        is_basic=True,
     )
     y_anchor: str | Sequence[str] = declare(
         COLUMN, "Y's anchor", "Y's, if it is headed otherwise.", ()
@@ -98,7 +98,6 @@ class EquatingOptions(ReadingOptions):
         ANCHOR_KINDS,
         "Kind of anchor",
         "Internal if the common items count towards the total. `anchor` needs this.",
-        is_basic=True,
     )
     anchor_step: float | None = declare(NUMBER, "Anchor's step", _STEP.format("anchor"))
     anchor_range: Sequence[float] | None = declare(
@@ -111,9 +110,7 @@ class EquatingOptions(ReadingOptions):
     y_key: AnswerKey | None = declare(FILE | TEXT, "Y's key", "Form Y's key.")
     max_points: Values = shared.MAX_POINTS
     blanks: BlankRule | None = shared.BLANKS
-    cut: float | None = declare(
-        NUMBER, "Pass mark", "A raw pass mark on Y, to carry to X.", is_basic=True
-    )
+    cut: float | None = declare(NUMBER, "Pass mark", "A raw pass mark on Y, to carry to X.")
     scale_table: Source | None = declare(FILE, "Scale table", "Y's raw scores and scale scores.")
     scale_columns: Sequence[str] | None = declare(
         TEXT, "Scale's columns", "That table's columns.", form="RAW SCALE"

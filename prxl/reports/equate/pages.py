@@ -9,23 +9,10 @@ import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.equating.form import Form
-from prxl.output.document import (
-    GAP,
-    NEW_PAGE,
-    Block,
-    Chart,
-    Charts,
-    Figures,
-    Finding,
-    Line,
-    Link,
-    Page,
-    Paragraph,
-    Title,
-)
+from prxl.output import document as doc
 from prxl.output.style import MUTED, PALETTE, axis
-from prxl.reports.equate.anchor_words import title
 from prxl.reports.equate.findings import EQUIVALENT, ERROR, SCORE, Findings
+from prxl.reports.equate.words import title
 
 # The paragraphs on the first page. The rest are for the analyst.
 _FOR_A_BOARD = "Caution", "Cut", "How sure", "Forms", "Groups", "Drift", "Assumption"
@@ -39,55 +26,59 @@ _CHART_SHEET = "Chart data"
 _DIFFERENCE, _LOW, _HIGH = "Equivalent minus X score", "Two errors below", "Two errors above"
 
 
-def equating_pages(found: Findings, *, has_cut: bool) -> Iterator[Page]:
+def equating_pages(found: Findings, *, has_cut: bool) -> Iterator[doc.Page]:
     """Every page, with an anchor test or without."""
     result, data = found.equating, _chart_data(found)
     is_whole = result.x.observed.is_whole and result.y.observed.is_whole
     count = "#,##0" if is_whole else "General"
-    difference = Charts(_CHART_ROWS, [_difference_chart(data)])
-    texts = [Paragraph(text, label) for label, text in found.paragraphs.items()]
+    difference = doc.Charts(_CHART_ROWS, [_difference_chart(data)])
+    texts = [doc.paragraph(text, label) for label, text in found.paragraphs.items()]
     students = [[label, *numbers] for label, numbers in found.students.items()]
-    blocks: list[Block] = [Title("Equating form X to form Y"), Finding(found.finding)]
-    blocks += [Link("The conversion table", "Conversion"), GAP]
-    blocks += [*(each for each in texts if each.label in _FOR_A_BOARD), GAP]
-    blocks += [Figures(["Students", "Form X", "Form Y"], students, [None, count, count])]
+    blocks: list[doc.Block] = [doc.title("Equating form X to form Y"), doc.finding(found.finding)]
+    blocks += [doc.Link("The conversion table", "Conversion"), doc.GAP]
+    blocks += [*(each for each in texts if each.label in _FOR_A_BOARD), doc.GAP]
+    blocks += [doc.Figures(["Students", "Form X", "Form Y"], students, [None, count, count])]
     # An anchor's checks may fill the page, so its chart is with the details.
-    blocks += [] if found.methods else [GAP, difference]
-    yield Page("Summary", _WIDTHS, blocks, label_columns=3, is_centred=True)
+    blocks += [] if found.methods else [doc.GAP, difference]
+    yield doc.Page("Summary", _WIDTHS, blocks, label_columns=3, is_centred=True)
     codes = {"X percentile rank": "0.00%", "X students": count}
     codes |= dict.fromkeys((EQUIVALENT, ERROR, "Unrounded scale score"), "0.000")
-    yield Page.of_columns("Conversion", found.table, codes)
-    blocks = [Title("Details of the equating")]
-    blocks += [_every_method(found, has_cut=has_cut) if found.methods else _moments(found), GAP]
-    blocks += [*(each for each in texts if each.label not in _FOR_A_BOARD), GAP]
-    blocks += [NEW_PAGE, difference] if found.methods else []
-    blocks += [Charts(_CHART_ROWS, [_form_chart(data, form) for form in (result.x, result.y)])]
-    yield Page("Details", _WIDTHS, blocks, label_columns=3, is_centred=True)
+    yield doc.Page.of_columns("Conversion", found.table, codes)
+    blocks = [doc.title("Details of the equating")]
+    blocks += [_every_method(found, has_cut=has_cut) if found.methods else _moments(found), doc.GAP]
+    blocks += [*(each for each in texts if each.label not in _FOR_A_BOARD), doc.GAP]
+    blocks += [doc.NEW_PAGE, difference] if found.methods else []
+    blocks += [doc.Charts(_CHART_ROWS, [_form_chart(data, form) for form in (result.x, result.y)])]
+    yield doc.Page("Details", _WIDTHS, blocks, label_columns=3, is_centred=True)
     if found.common_items:
-        yield Page.of_columns("Common items", found.common_items, _ITEM_CODES)
+        yield doc.Page.of_columns("Common items", found.common_items, _ITEM_CODES)
     if result.x.degree and is_whole:
         fits = result.loglinear_fits()
         columns = {heading: fits[name].tolist() for name, heading in _FITS.items()}
         columns["Used"] = ["yes" if used else "" for used in fits["used"]]
-        yield Page.of_columns("Log-linear fits", columns, {"Deviance": "0.00", "AIC": "0.00"})
+        yield doc.Page.of_columns("Log-linear fits", columns, {"Deviance": "0.00", "AIC": "0.00"})
     codes = {name: "0.0000" for name in data if name not in ("X score", "Y score")}
     # The charts' numbers are not for reading, and would print too small to read.
-    yield replace(Page.of_columns(_CHART_SHEET, data, codes), is_hidden=True)
+    yield replace(doc.Page.of_columns(_CHART_SHEET, data, codes), is_hidden=True)
 
 
-def _moments(found: Findings) -> Figures:
+def _moments(found: Findings) -> doc.Figures:
     rows = list(found.equating.moments().set_axis(list(_MOMENTS)).itertuples())
-    return Figures(["Moments", "Mean", "SD", "Skewness", "Kurtosis"], rows, [None, *["0.000"] * 4])
+    return doc.Figures(
+        ["Moments", "Mean", "SD", "Skewness", "Kurtosis"], rows, [None, *["0.000"] * 4]
+    )
 
 
-def _every_method(found: Findings, *, has_cut: bool) -> Figures:
+def _every_method(found: Findings, *, has_cut: bool) -> doc.Figures:
     width, rows = 5 if has_cut else 3, []
     for row in found.methods:
         is_used = row is found.carried
         name = title(row.method, row.smoothing) + " (used)" * is_used
-        rows.append(Line([name, row.match, row.error, row.mark, row.pass_rate][:width], is_used))
+        rows.append(
+            doc.Line([name, row.match, row.error, row.mark, row.pass_rate][:width], is_used)
+        )
     header = ["Every method", "Exact match", "Standard error", "Pass mark", "Pass rate"]
-    return Figures(header[:width], rows, [None, "0.00", "0.00", "General", "0.0%"][:width])
+    return doc.Figures(header[:width], rows, [None, "0.00", "0.00", "General", "0.0%"][:width])
 
 
 def _chart_data(found: Findings) -> dict[str, Array]:
@@ -104,7 +95,7 @@ def _chart_data(found: Findings) -> dict[str, Array]:
     return columns | {_DIFFERENCE: difference} | ({} if np.isnan(errors).all() else band)
 
 
-def _form_chart(data: dict[str, Array], form: Form) -> Chart:
+def _form_chart(data: dict[str, Array], form: Form) -> doc.Chart:
     """One form's observed shares as dots, with its fit as a line."""
     scores, observed, fitted = (f"{form.name} {each}" for each in ("score", "observed", "fitted"))
     colour = PALETTE["XY".index(form.name)]
@@ -117,10 +108,10 @@ def _form_chart(data: dict[str, Array], form: Form) -> Chart:
     about = f"The share of students at each score on form {form.name}."
     axes = _score_axis(scores, data[scores]), up
     legend: dict[str, Any] | None = {} if fitted in data else None
-    return Chart("scatter", f"Form {form.name}", about, *axes, series=series, legend=legend)
+    return doc.Chart("scatter", f"Form {form.name}", about, *axes, series=series, legend=legend)
 
 
-def _difference_chart(data: dict[str, Array]) -> Chart:
+def _difference_chart(data: dict[str, Array]) -> doc.Chart:
     """How far each equivalent is from its own score, within a band of two standard errors."""
     series = [_series(data, SCORE, _DIFFERENCE, _DIFFERENCE, **_line(PALETTE[0], 2.25))]
     dashes, edges = _line(MUTED, 1, dash_type="dash"), (_LOW, _HIGH) if _LOW in data else ()
@@ -131,7 +122,9 @@ def _difference_chart(data: dict[str, Array]) -> Chart:
     axes, legend = (across, axis("Score points", num_format="General")), {"delete_series": [2]}
     about = "Each equivalent minus its X score, with a band of two standard errors."
     heading = "What equating adds to each X score"
-    return Chart("scatter", heading, about, *axes, series=series, legend=legend if edges else {})
+    return doc.Chart(
+        "scatter", heading, about, *axes, series=series, legend=legend if edges else {}
+    )
 
 
 def _series(data: dict[str, Array], across: str, up: str, name: str, **look: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Reading the two forms from users' files."""
+"""Reading each form's scores, and any anchor scores beside them, by student or with counts."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
 from prxl.core.errors import InputError, UnreadableError, option
 from prxl.core.typed import has_digit, read_number
+from prxl.equating.anchor_groups import GroupScores
 from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.reports.equate.options import EquatingOptions
 from prxl.tables.cells import name_key
@@ -18,12 +20,13 @@ from prxl.tables.file_columns import FileColumn, read_columns
 from prxl.tables.frequency_signs import refuse_frequency_table
 from prxl.tables.headings import may_part_tests
 from prxl.tables.mixed_tests import refuse_stacked
-from prxl.tables.reading import Reading, missing_codes
-from prxl.tables.score_tables import read_distribution
+from prxl.tables.reading import Reading, missing_codes, several_names
+from prxl.tables.score_tables import DeclaredScale, read_distribution, read_group
 from prxl.tables.table import Source, short_name
 
 # A code within this share of a form's span from its other scores could well be one of them.
 _NEARBY = 0.2
+_FORM_OPTIONS = "", "_step", "_range", "_missing"
 
 
 @dataclass(frozen=True)
@@ -90,17 +93,14 @@ def form_requests(asked: EquatingOptions) -> tuple[FormRequest, FormRequest]:
     # Y's file may be of one test already, with no column to say which.
     may_lack, sheet = frozenset(filter(may_part_tests, shared)), asked.y_sheet or asked.sheet
     for_y = replace(reading, sheet=sheet, prefix="y_", where={**shared, **own}, may_lack=may_lack)
+
+    def request(name: str, source: Source, reading: Reading) -> FormRequest:
+        column, step, ends, codes = (asked.given.get(name + end) for end in _FORM_OPTIONS)
+        own_codes = missing_codes(f"{name}_missing", codes)
+        return FormRequest(name, source, reading, column or "", step, ends, own_codes)
+
     y_source = asked.source if asked.y_source is None else asked.y_source
-    x_codes, y_codes = (
-        missing_codes("x_missing", asked.x_missing),
-        missing_codes("y_missing", asked.y_missing),
-    )
-    return (
-        FormRequest(
-            "x", asked.source, reading, asked.x or "", asked.x_step, asked.x_range, x_codes
-        ),
-        FormRequest("y", y_source, for_y, asked.y or "", asked.y_step, asked.y_range, y_codes),
-    )
+    return request("x", asked.source, reading), request("y", y_source, for_y)
 
 
 def anchor_request(asked: EquatingOptions, form: FormRequest, column: str = "") -> FormRequest:
@@ -246,3 +246,123 @@ def with_codes_as_words(column: FileColumn, reading: Reading) -> FileColumn:
 def is_absent(cell: float | str | None) -> bool:
     """Whether a cell is blank, or holds a code such as ABS."""
     return cell is None or (isinstance(cell, str) and not has_digit(cell) and cell[0] != "#")
+
+
+@dataclass(frozen=True)
+class GroupSample:
+    """One group as its file has it, where it came from, and who was left out, by reason."""
+
+    origin: str
+    scores: GroupScores
+    left_out: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class _GroupColumns:
+    form: FormRequest
+    anchor: FormRequest
+    totals: FileColumn
+    anchors: FileColumn
+    counts: FileColumn | None
+
+    def marked(self, kinds: type | tuple[type, ...]) -> NDArray[np.bool_]:
+        """The rows whose total is of some kind."""
+        return np.array([isinstance(cell, kinds) for cell in self.totals.cells], dtype=bool)
+
+
+def read_groups(asked: EquatingOptions) -> tuple[GroupSample, GroupSample]:
+    """Read each form's column beside its anchor's. With `score`, a form's column holds counts."""
+    score, names = (
+        asked.score,
+        several_names(asked.anchor) + several_names(asked.y_anchor or asked.anchor),
+    )
+    x, y = (
+        _columns(form, anchor_request(asked, form, name), score, asked.count)
+        for form, name in zip(form_requests(asked), names, strict=True)
+    )
+    is_one_table = x.form.shares_table_with(y.form)
+    if is_one_table:
+        refuse_one_column(*((each.counts if score else each.totals) for each in (x, y)))
+    shares_anchor = is_one_table and x.anchors.name == y.anchors.name and score is None
+    if shares_anchor and (both := x.marked(float) & y.marked(float)).any():
+        row = x.totals.rows[int(both.argmax())]
+        raise UnreadableError(
+            f"{x.totals.source}, row {row} has a total on both forms but "
+            f"one anchor score: add {option('y_anchor')} for form Y's own anchor column, or "
+            f"{option('score')} if those two columns hold counts."
+        )
+    for each in (x, y):
+        if each.counts is None and not asked.students:
+            used = x.form.column, y.form.column, each.anchor.column
+            refuse_frequency_table(each.totals, used, (each.totals, each.anchors))
+    seen = [Observed.of(each.totals, each.counts) for each in (x, y)]
+    x_form = with_codes(x.form, y.form, *seen)
+    y_form = with_codes(y.form, x.form, *seen[::-1])
+    return (
+        _sample(replace(x, form=x_form), y if shares_anchor else None),
+        _sample(replace(y, form=y_form), x if shares_anchor else None),
+    )
+
+
+def _columns(
+    form: FormRequest, anchor: FormRequest, score: str | None, count: str | None
+) -> _GroupColumns:
+    if score is not None:
+        names = [score, anchor.column, form.column]
+    else:
+        names = [form.column, anchor.column, *([] if count is None else [count])]
+    read = read_columns(form.source, names, form.reading, skip_summaries=True)
+    if len({column.name for column in read}) < len(read):
+        raise UnreadableError(
+            f"The totals, the anchor scores and any counts in {read[0].source} need a column "
+            "each: name different ones."
+        )
+    refuse_stacked(read[0], are_listed=score is not None)
+    return _GroupColumns(form, anchor, read[0], read[1], read[2] if read[2:] else None)
+
+
+def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
+    """`beside` is the other form, where its students are on other rows of the same columns."""
+    form, counts = group.form, group.counts
+    totals = with_codes_as_words(group.totals, form.reading)
+    group = replace(group, totals=totals)
+    anchors = with_codes_as_words(group.anchors, _anchor_reading(group))
+    students = np.nan_to_num(counts.read()[0]) if counts else np.ones(len(totals.cells))
+    if beside:
+        students *= group.marked((float, str)) | ~beside.marked((float, str))
+    pairs = list(zip(totals.cells, anchors.cells, strict=True))
+    is_complete = np.array([not any(map(is_absent, pair)) for pair in pairs], dtype=bool)
+    has_code = np.array([any(isinstance(cell, str) for cell in pair) for pair in pairs], dtype=bool)
+    has_any = np.array([pair != (None, None) for pair in pairs], dtype=bool)
+    left_out = {
+        "Left out, with a code such as ABS": students @ (~is_complete & has_code),
+        "Left out, with one score missing": students @ (~is_complete & ~has_code & has_any),
+        **totals.table.counts_left_out,
+    }
+    kept = is_complete.tolist()
+    scores = read_group(
+        totals.only(kept),
+        anchors.only(kept),
+        counts.only(kept) if counts else None,
+        DeclaredScale(f"{form.name}_", form.ends, form.step),
+        DeclaredScale("anchor_", group.anchor.ends, group.anchor.step),
+    )
+    return GroupSample(f"{form.origin(totals)}, beside {anchors.name!r}", scores, left_out)
+
+
+def _anchor_reading(group: _GroupColumns) -> Reading:
+    """The codes that cannot be anchor scores. One that can is a score, if the range says so."""
+    anchor = replace(group.anchor, own_codes=group.form.own_codes)
+    sat = group.marked(float).tolist()
+    seen = Observed.of(group.anchors.only(sat), group.counts.only(sat) if group.counts else None)
+    codes = set()
+    for key in sorted(anchor.reading.missing | anchor.own_codes):
+        code = read_number(key)
+        if code is None or code not in seen.scores or not is_likely(code, anchor, seen):
+            codes.add(key)
+        elif anchor.ends is None:
+            raise UnreadableError(
+                f"{key} is a code for a missing score, but could be a real score in "
+                f"{group.anchors.title}: give {option('anchor_range')}, which settles it."
+            )
+    return replace(anchor.reading, missing=frozenset(codes))

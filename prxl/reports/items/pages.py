@@ -1,60 +1,74 @@
-"""The item report's pages about the test. None names a candidate."""
+"""The item report's pages about the test, and their sentences. None names a candidate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import isnan
 from typing import Any
 
-from prxl.core.ordinals import ordinal
-from prxl.output.document import (
-    COUNT_FORMAT,
-    GAP,
-    NEW_PAGE,
-    Block,
-    Chart,
-    Charts,
-    Figures,
-    Finding,
-    Line,
-    Note,
-    Page,
-    Paragraph,
-    Title,
-)
+from prxl.core.prose import and_list, ordinal
+from prxl.decisions.classification import Classification
+from prxl.output import document as doc
 from prxl.output.style import CHANCE_FORMAT, MUTED, PALETTE, axis
-from prxl.reports.items.findings import TOLERANCES, ItemFindings
-from prxl.reports.items.words import headline, paragraphs
+from prxl.reliability.conditional_sems import SemMethod
+from prxl.reliability.item_analysis import WEAK_CORRELATION, ItemFlag
+from prxl.reliability.item_scores import BlankRule
+from prxl.reports.items.findings import TOLERANCES, ItemFindings, PassMark
 
 _PAGE_WIDTHS = (14, *[15] * 5)
 _ITEM_WIDTHS = (15, 8, 8, 10, 9, 9, 9, 27)
 _SEMS, _CHART_ROWS = "SEMs", 14
 _FIGURE = "0.000"
 _MOST_OPTIONS = 12
+_NAMES_LISTED = 10
+_FEW_CANDIDATES = 100
+_SEM_METHODS: dict[SemMethod, str] = {
+    "keats": "Lord's binomial error, scaled to agree with alpha (Keats).",
+    "lord": "Lord's binomial error.",
+    "feldt": "Feldt's binomial error within strata, pooled over the candidates at each score.",
+    "adjusted": "Each candidate's error after allowing for item difficulty, pooled at each score.",
+}
+_BLANK_RULES: dict[BlankRule, str] = {
+    "zero": "A blank scores 0.",
+    "drop": "A candidate with any blank is left out.",
+}
+_FLAGS = {
+    ItemFlag.MISKEYED: "Check the key of {}: stronger candidates lost marks there.",
+    ItemFlag.WEAK: "Stronger candidates did little better than weaker ones on {}.",
+    ItemFlag.CONSTANT: "Everyone had the same score on {}.",
+}
 
 
-def item_pages(found: ItemFindings, source: str) -> Iterator[Page]:
+def item_pages(found: ItemFindings, source: str) -> Iterator[doc.Page]:
     """The Summary, and the pages of items and SEMs. `source` says whose rows they have."""
     yield from (_summary(found, source), _items(found))
     if found.options:
         yield _options(found)
     sems = {heading: column.tolist() for heading, column in found.sems.table().items()}
-    yield Page.of_columns(
-        _SEMS, sems, {"Count": COUNT_FORMAT, "Percentile rank": "0.0%", "SEM": "0.00"}
+    yield doc.Page.of_columns(
+        _SEMS, sems, {"Count": doc.COUNT_FORMAT, "Percentile rank": "0.0%", "SEM": "0.00"}
     )
     if found.hit_rates:
         yield _hit_rates(found)
 
 
-def _summary(found: ItemFindings, source: str) -> Page:
+def _summary(found: ItemFindings, source: str) -> doc.Page:
     counts = {"Candidates analysed": found.reliability.students, **found.file.left_out}
     counts["Blank responses"] = found.reliability.blanks
-    blocks: list[Block] = [Title("How well does the test measure?"), Finding(headline(found)), GAP]
-    blocks += [Paragraph(text, label) for label, text in paragraphs(found).items()]
-    blocks += [GAP, Figures((), list(counts.items()), [None, COUNT_FORMAT]), GAP]
-    blocks += [*[NEW_PAGE] * (len(found.marks) > 1), Charts(_CHART_ROWS, [_sem_chart(found)])]
-    blocks += [Note(f'{source} The sheet "Method" says how the figures were made.')]
-    return Page("Summary", _PAGE_WIDTHS, blocks, label_columns=3)
+    blocks: list[doc.Block] = [
+        doc.title("How well does the test measure?"),
+        doc.finding(headline(found)),
+        doc.GAP,
+    ]
+    blocks += [doc.paragraph(text, label) for label, text in paragraphs(found).items()]
+    blocks += [doc.GAP, doc.Figures((), list(counts.items()), [None, doc.COUNT_FORMAT]), doc.GAP]
+    blocks += [
+        *[doc.NEW_PAGE] * (len(found.marks) > 1),
+        doc.Charts(_CHART_ROWS, [_sem_chart(found)]),
+    ]
+    blocks += [doc.note(f'{source} The sheet "Method" says how the figures were made.')]
+    return doc.Page("Summary", _PAGE_WIDTHS, blocks, label_columns=3)
 
 
-def _sem_chart(found: ItemFindings) -> Chart:
+def _sem_chart(found: ItemFindings) -> doc.Chart:
     def rows(name: str, first: int, last: int, **look: Any) -> dict[str, Any]:
         across, up = ([_SEMS, first, column, last, column] for column in (0, 3))
         return {"name": name, "categories": across, "values": up, **look}
@@ -71,19 +85,21 @@ def _sem_chart(found: ItemFindings) -> Chart:
     across = axis("Total score", min=0, max=found.reliability.points, num_format="General")
     about = "The standard error of measurement at each total score."
     up = axis("SEM, in points", min=0, num_format="0.0")
-    return Chart("scatter", "The SEM at each total score", about, across, up, series=series)
+    return doc.Chart("scatter", "The SEM at each total score", about, across, up, series=series)
 
 
-def _items(found: ItemFindings) -> Page:
+def _items(found: ItemFindings) -> doc.Page:
     columns = found.statistics.table()
     for item, own in found.options.items():
         columns["Flag"][item] += f": is it {own.rival}?" if own.rival else ""
-    codes = [None, "General", COUNT_FORMAT, *[_FIGURE] * 4, "General"]
-    table = Figures(list(columns), list(zip(*columns.values(), strict=True)), codes, header_lines=2)
-    return Page("Items", _ITEM_WIDTHS, [table], repeated_row=0)
+    codes = [None, "General", doc.COUNT_FORMAT, *[_FIGURE] * 4, "General"]
+    table = doc.Figures(
+        list(columns), list(zip(*columns.values(), strict=True)), codes, header_lines=2
+    )
+    return doc.Page("Items", _ITEM_WIDTHS, [table], repeated_row=0)
 
 
-def _options(found: ItemFindings) -> Page:
+def _options(found: ItemFindings) -> doc.Page:
     """A row for each option of each item. Rare stray marks share one row."""
     rows = []
     for item, own in found.options.items():
@@ -93,27 +109,154 @@ def _options(found: ItemFindings) -> Page:
         for at in sorted(common[:_MOST_OPTIONS]):
             flag = "Stronger candidates' choice" if own.options[at] == own.rival else ""
             figures = own.shares[at], own.rest_r[at], flag
-            rows.append(Line([name, own.options[at], "Key" * keyed[at], *figures], keyed[at]))
+            rows.append(doc.Line([name, own.options[at], "Key" * keyed[at], *figures], keyed[at]))
         rest = {
             "Others": own.shares[common[_MOST_OPTIONS:]].sum(),
             "Blank": (choices.chosen < 0).mean(),
         }
-        rows += [Line([name, label, "", share, None, ""]) for label, share in rest.items() if share]
+        rows += [
+            doc.Line([name, label, "", share, None, ""]) for label, share in rest.items() if share
+        ]
     header = ["Item", "Option", "Key", "Chosen by", "Rest r", "Flag"]
-    table = Figures(header, rows, [None, None, None, "0.0%", _FIGURE, "General"])
-    return Page("Options", (15, 12, 8, 12, 12, 27), [table], repeated_row=0)
+    table = doc.Figures(header, rows, [None, None, None, "0.0%", _FIGURE, "General"])
+    return doc.Page("Options", (15, 12, 8, 12, 12, 27), [table], repeated_row=0)
 
 
-def _hit_rates(found: ItemFindings) -> Page:
-    about = Paragraph(
+def _hit_rates(found: ItemFindings) -> doc.Page:
+    about = doc.paragraph(
         "Rogosa's hit rate: the chance that a candidate's reported percentile rank, among these "
         "candidates, is within so many percentile points of the rank of their true score. It takes "
         "scores to be continuous, so it is rough for a test of few points."
     )
-    table = Figures(
+    table = doc.Figures(
         ["True percentile", *(f"Within {100 * each:g}" for each in TOLERANCES)],
         [[ordinal(p), *rates] for p, rates in found.hit_rates.items()],
         [None, *[CHANCE_FORMAT] * len(TOLERANCES)],
     )
-    title = Title("How accurate is a percentile rank on this test?")
-    return Page("Hit rates", _PAGE_WIDTHS, [title, about, GAP, table])
+    title = doc.title("How accurate is a percentile rank on this test?")
+    return doc.Page("Hit rates", _PAGE_WIDTHS, [title, about, doc.GAP, table])
+
+
+def headline(found: ItemFindings) -> str:
+    """The finding, in a sentence or two."""
+    reliability = found.reliability
+    text = (
+        f"The test's reliability is {reliability.alpha:.2f}, and a total is typically off by "
+        f"{reliability.sem:.1f} of its {reliability.points:g} points."
+    )
+    if found.all_cuts:
+        text += f" About {_percent(found.all_cuts.accuracy)} of candidates get their true level."
+    elif found.marks and (only := found.marks[0]).classification:
+        text += (
+            f" At the pass mark of {only.cut:g}, about {_percent(only.classification.accuracy)} of "
+            "candidates get the right result."
+        )
+    if miskeyed := found.flagged(ItemFlag.MISKEYED):
+        text += f" Check the key of {_listed(miskeyed)} before you use these results."
+    return text
+
+
+def paragraphs(found: ItemFindings) -> dict[str, str]:
+    """The summary's paragraphs, by their labels."""
+    texts = {"Reliability": _reliability(found)}
+    for mark in found.marks:
+        label = "Pass mark" if len(found.marks) == 1 else f"Cut at {mark.cut:g}"
+        texts[label] = _pass_mark(mark, found.reliability.students)
+    if found.all_cuts:
+        levels = len(found.marks) + 1
+        texts["All levels"] = f"For all {levels} levels together, {_figures(found.all_cuts)}."
+    flags = [
+        text.format(_listed(names)) for f, text in _FLAGS.items() if (names := found.flagged(f))
+    ]
+    texts["Items"] = " ".join(flags) or "No item looks miskeyed or weak."
+    return texts | ({"Missing": " ".join(found.gaps)} if found.gaps else {})
+
+
+def _reliability(found: ItemFindings) -> str:
+    each = found.reliability
+    text = (
+        f"{each.students:,} candidates took {each.items:,} items, worth {each.points:g} points. "
+        f"Their mean was {each.mean:.1f}, with a standard deviation of {each.sd:.1f}. Cronbach's "
+        f"alpha is {each.alpha:.3f} (95% confidence interval {each.low:.3f} to {each.high:.3f}), "
+        f"and the standard error of measurement (SEM) is {each.sem:.2f} points."
+    )
+    if each.stratified != each.alpha:
+        text += f" Stratified alpha is {each.stratified:.3f}."
+    if each.students < _FEW_CANDIDATES:
+        text += f" With under {_FEW_CANDIDATES} candidates, every figure here is rough."
+    return text
+
+
+def _pass_mark(mark: PassMark, candidates: int) -> str:
+    text = (
+        f"{mark.passed:,} of {candidates:,} candidates ({_percent(mark.passed / candidates)}) "
+        f"scored {mark.cut:g} or more. The conditional SEM at that score is {mark.sem:.2f} points."
+    )
+    if (found := mark.classification) is None:
+        return text
+    return (
+        f"{text} Estimated from this one sitting by the method of Livingston and Lewis (1995), "
+        f"with alpha as the reliability, {_figures(found)}. About "
+        f"{found.false_positive:.1%} of all candidates passed with a true score below the mark "
+        f"(false positives), and {found.false_negative:.1%} failed with a true score at or above "
+        "it (false negatives)."
+    )
+
+
+def _figures(found: Classification) -> str:
+    kappa = "" if isnan(found.kappa) else f", with a kappa of {found.kappa:.2f}"
+    return (
+        f"classification accuracy is {found.accuracy:.3f} (the share whose result matches their "
+        f"true score), and decision consistency is {found.consistency:.3f} (the share who would "
+        f"get the same result on a parallel form){kappa}"
+    )
+
+
+def method_notes(
+    found: ItemFindings, method: SemMethod, blanks: BlankRule, level: float
+) -> dict[str, str]:
+    """How each figure was found."""
+    names, others = found.statistics.names, found.file.other_columns
+    notes = {
+        "Items": f"{len(names):,} columns, from {names[0]} to {names[-1]}."
+        + (f" Not taken as items: {', '.join(others[:100])}." if others else ""),
+        "Points": "As given."
+        if found.file.has_points
+        else "Each item is taken to be worth the highest score that anyone got on it.",
+        "Blanks": f"{_BLANK_RULES[blanks]} One who answered nothing is left out.",
+        "Reliability": "Cronbach's alpha, which for right-or-wrong items is KR-20, with Feldt's "
+        f"interval. KR-21 is {found.reliability.kr21:.3f}. Variances are divided by the number of "
+        "candidates. Alpha overstates the reliability of a test that many did not finish.",
+        "SEMs": f"{_SEM_METHODS[method]} At zero and full marks, and wherever else the formula "
+        "gives none, the nearest scores' SEMs stand in.",
+        "Item flags": "Difficulty is the mean score over the item's points. Rest r is the item's "
+        "correlation with the total of the others. A key needs checking if that is clearly below "
+        f"0, or another option's is clearly higher. An item is weak under {WEAK_CORRELATION}.",
+        "Candidates": "A true score is a candidate's mean over many forms like this one. It lies "
+        f"in their band {level:.0%} of the time. Bands and chances allow for regression to this "
+        "group's mean, so a very high or low total can lie outside its own band. They take true "
+        "scores to be logit-normal, between a floor and a ceiling that fit the group's totals.",
+    }
+    fits = [mark.classification for mark in found.marks if mark.classification]
+    if fits:
+        shape = "four-parameter beta"
+        if fits[0].true_scores.parameters == 2:
+            shape = "two-parameter beta, since no four-parameter one fits inside the scale"
+        notes["Pass marks"] = (
+            "A total at the mark passes. Livingston and Lewis's method uses alpha, an effective "
+            f"length of {fits[0].length:.1f} items, and true scores that follow a {shape}."
+        )
+    return notes
+
+
+def _percent(share: float) -> str:
+    """Rounding never makes a certainty."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > _NAMES_LISTED:
+        return f"{', '.join(names[:_NAMES_LISTED])} and {len(names) - _NAMES_LISTED} more"
+    return and_list(names)

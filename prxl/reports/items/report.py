@@ -17,8 +17,7 @@ from prxl.reliability.conditional_sems import SEM_METHODS, SemMethod
 from prxl.reliability.item_scores import BlankRule, ItemScores
 from prxl.reports import options as shared
 from prxl.reports.items.findings import ItemFindings
-from prxl.reports.items.pages import item_pages
-from prxl.reports.items.words import headline, method_notes, paragraphs
+from prxl.reports.items.pages import headline, item_pages, method_notes, paragraphs
 from prxl.reports.jobs import COLUMN, FILE, NUMBER, TEXT, choice, declare, job, table
 from prxl.reports.lists import copied, figures
 from prxl.reports.options import (
@@ -41,6 +40,7 @@ class ItemsOptions(ReadingOptions):
     """Find a test's reliability, SEMs and poor items."""
 
     command = "items"
+    basic = "cut", "key"
     examples = "prxl items answers.csv --cut 42 -o items.xlsx"
 
     source: Source = table(
@@ -51,15 +51,12 @@ class ItemsOptions(ReadingOptions):
     )
     output: PathLike | None = shared.OUTPUT
     _: KW_ONLY
-    cut: Values = declare(
-        NUMBER, "Pass mark", "The lowest passing total, such as 42 or 70%.", (), is_basic=True
-    )
+    cut: Values = declare(NUMBER, "Pass mark", "The lowest passing total, such as 42 or 70%.", ())
     key: AnswerKey | None = declare(
         FILE | TEXT,
         "Key",
         "The right options, such as BDAC or B,D,A/B,- (two are right, and the last item holds "
         "scores), or a table headed Item and Key.",
-        is_basic=True,
     )
     items: Values = declare(COLUMN, "Items", "The items, such as Q1:Q60, if prxl cannot tell.", ())
     id: Values = shared.ID

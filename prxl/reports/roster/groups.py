@@ -15,10 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prxl.accuracy.group_bands import mean_band, possible_places
-from prxl.accuracy.group_mean import GroupMean
+from prxl.accuracy.change import Standing
+from prxl.accuracy.group_bands import GroupMean, mean_band, possible_places
+from prxl.accuracy.group_ranks import GroupRanks
 from prxl.accuracy.group_shares import sample_share
+from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.suppression import FEWEST_REPORTED, Disclosure, withhold
+from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reports.result import Part
 from prxl.reports.roster.outcomes import Assessment
@@ -125,9 +128,11 @@ class Groups:
         parting = list(dict.fromkeys([*sittings, *keys]))
         naming = [at for at in named if at not in parting] or named
         self.heading = ", ".join(table.header[at] for at in naming)
-        outcomes = assessment.outcomes
-        self._counts = outcomes["counts"].to_numpy()
-        self._standing = outcomes[["z_low", "z_high", "z_error"]].to_numpy()
+        ranks = GroupRanks(*assessment.outcomes[["standing", "least", "most"]].to_numpy().T)
+        passing = ranks.passing(assessment.outcomes["cut"].to_numpy())
+        # By outcome: 1 on the side of the cut that is asked about, 0 on the other, or else NaN.
+        self._counts = 1 - passing if self.question.below else passing
+        self._standing = _standing(assessment, ranks)
         self._tables = {
             file: self._protected(topics)
             for file, topics in self._gathered(assessment, files, parting, naming).items()
@@ -270,3 +275,17 @@ class Groups:
         if fewest == most:
             return replace(row, share=fewest / told.size)
         return replace(row, notes=(GroupNote.NEARLY_ALL if fewest else GroupNote.NEARLY_NONE,))
+
+
+def _standing(assessment: Assessment, ranks: GroupRanks) -> Array:
+    """A row for each outcome, with its `Standing` on the z scale of its own norms."""
+    placed, errors, cohorts = assessment.outcomes[["placed", "error", "cohort"]].to_numpy().T
+    standing = np.column_stack(
+        Standing.of_ranks(ranks.low, ranks.high, errors * assessment.norms.is_normal)
+    )
+    for rows in grouped(cohorts[:-1]):
+        if isinstance(test := assessment.sitting.cohorts[int(cohorts[rows[0]])].test, NormedTest):
+            standing[rows] = np.column_stack(
+                Standing.in_norms(test.norms, placed[rows], errors[rows])
+            )
+    return standing

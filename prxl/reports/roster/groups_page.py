@@ -7,32 +7,20 @@ from math import ceil, floor
 import numpy as np
 
 from prxl.accuracy.suppression import FEWEST_REPORTED, NEAR_NONE
-from prxl.core.ordinals import ordinal
-from prxl.output.document import (
-    COUNT_FORMAT,
-    NEW_PAGE,
-    SHARE_FORMAT,
-    Block,
-    Chart,
-    Charts,
-    Figures,
-    Finding,
-    Heading,
-    Layer,
-    ListColumn,
-    LongList,
-    Note,
-    Page,
-    Paragraph,
-    Title,
-)
+from prxl.core.prose import ordinal
+from prxl.output import document as doc
 from prxl.output.style import INK, axis, chart_font, wrapped_lines
 from prxl.reports.result import Part
 from prxl.reports.roster.groups import GroupNote, GroupRow, Groups, GroupTable
 from prxl.tables.cells import Cell
 from prxl.tables.grouping import as_cells
 
-_FIGURES = {"Students": COUNT_FORMAT, "Percentile": "0.0", "Band low": "0.0", "Band high": "0.0"}
+_FIGURES = {
+    "Students": doc.COUNT_FORMAT,
+    "Percentile": "0.0",
+    "Band low": "0.0",
+    "Band high": "0.0",
+}
 _NAME_WIDTH, _ALL_FIGURES_WIDTH = 26, 76
 # Heights in rows. The page is US Letter, which is the shorter.
 _LINES_ON_A_PAGE, _TITLE_LINES, _FINDING_LINES, _HEADER_LINES, _LINES_IN_A_NOTE = 47, 3, 6, 2, 2.4
@@ -54,37 +42,37 @@ _ABOUT_NOTES = {
 }
 
 
-def groups_page(groups: Groups, file: Part, source: str) -> Page:
+def groups_page(groups: Groups, file: Part, source: str) -> doc.Page:
     """Each of a file's tables, and then how to read them. `source` says whose rows it has."""
     tables, columns = groups.tables(file), _FIGURES | {"Places": "@"}
-    columns |= dict.fromkeys(_share_names(groups), SHARE_FORMAT)
+    columns |= dict.fromkeys(_share_names(groups), doc.SHARE_FORMAT)
     widths = [_ALL_FIGURES_WIDTH // len(columns) + (name == "Percentile") for name in columns]
-    paper = _Paper([Title("Which groups really differ?"), Note(source)])
+    paper = _Paper([doc.title("Which groups really differ?"), doc.note(source)])
     for table in tables:
         _add_table(paper, groups.heading, table, columns)
     if any(table.rows for table in tables):
-        notes = [Paragraph(text, label) for label, text in _how_to_read(groups, tables)]
+        notes = [doc.paragraph(text, label) for label, text in _how_to_read(groups, tables)]
         paper.take(2 + round(_LINES_IN_A_NOTE * len(notes)))
-        paper.blocks += [Heading("How to read this"), *notes]
-    return Page("Groups", [_NAME_WIDTH, *widths], paper.blocks)
+        paper.blocks += [doc.heading("How to read this"), *notes]
+    return doc.Page("Groups", [_NAME_WIDTH, *widths], paper.blocks)
 
 
-def groups_list(groups: Groups, file: Part, style: tuple[str, str]) -> LongList:
+def groups_list(groups: Groups, file: Part, style: tuple[str, str]) -> doc.LongList:
     """One row for each of a file's groups, with `style` as the separator and the decimal mark."""
     rows = [row for table in groups.tables(file) for row in table.rows]
     numbers = [[row.size, *row.points, *(row.places or (None, None)), *row.shares] for row in rows]
     names = *_FIGURES, "Best place", "Worst place", *_share_names(groups)
     columns = [
-        ListColumn("Table", as_cells(row.topic for row in rows), 0),
-        ListColumn(groups.heading, as_cells(row.name for row in rows), 0),
+        doc.ListColumn("Table", as_cells(row.topic for row in rows), 0),
+        doc.ListColumn(groups.heading, as_cells(row.name for row in rows), 0),
         *(
-            ListColumn(name, as_cells(n[at] for n in numbers), 0, "0")
+            doc.ListColumn(name, as_cells(n[at] for n in numbers), 0, "0")
             for at, name in enumerate(names)
         ),
-        ListColumn("Note", as_cells(" ".join(row.notes) for row in rows), 0),
+        doc.ListColumn("Note", as_cells(" ".join(row.notes) for row in rows), 0),
     ]
     has_topics = any(table.topic for table in groups.tables(file))
-    return LongList("Groups", columns if has_topics else columns[1:], csv_style=style)
+    return doc.LongList("Groups", columns if has_topics else columns[1:], csv_style=style)
 
 
 def _share_names(groups: Groups) -> list[str]:
@@ -96,14 +84,14 @@ def _share_names(groups: Groups) -> list[str]:
 class _Paper:
     """Counts the lines on a printed page, so that a chart is never cut or a header left behind."""
 
-    blocks: list[Block]
+    blocks: list[doc.Block]
     used: int = _TITLE_LINES
 
     def take(self, lines: int, *, with_next: int = 0) -> bool:
         """Make room for some lines, and say whether that took a new page."""
         is_full = self.used > _TITLE_LINES and self.used + lines + with_next > _LINES_ON_A_PAGE
         if is_full:
-            self.blocks.append(NEW_PAGE)
+            self.blocks.append(doc.NEW_PAGE)
         self.used = lines + (0 if is_full else self.used)
         return is_full
 
@@ -114,17 +102,20 @@ def _add_table(paper: _Paper, heading: str, table: GroupTable, columns: dict[str
     chosen = np.linspace(0, len(ranked) - 1, min(len(ranked), _MOST_CHARTED)).round().astype(int)
     chart_lines = 6 + ceil(0.8 * len(chosen)) if len(chosen) > 1 else 0
     paper.take(_FINDING_LINES + chart_lines, with_next=_HEADER_LINES + min(len(table.rows), 10))
-    paper.blocks += [*[Heading(table.topic)] * bool(table.topic), Finding(_finding(table, heading))]
+    paper.blocks += [
+        *[doc.heading(table.topic)] * bool(table.topic),
+        doc.finding(_finding(table, heading)),
+    ]
     if chart_lines:
         paper.blocks.append(
-            Charts(chart_lines, [_chart([ranked[at] for at in chosen], len(ranked))])
+            doc.Charts(chart_lines, [_chart([ranked[at] for at in chosen], len(ranked))])
         )
     codes = [None, *columns.values()]
     for index, row in enumerate(table.rows):
         lines, header = wrapped_lines(row.name, _NAME_WIDTH), []
         if paper.take(lines, with_next=0 if index else _HEADER_LINES + 2) or not index:
             paper.used, header = paper.used + _HEADER_LINES, [heading, *columns]
-        paper.blocks.append(Figures(header, [_shown(row)[: len(codes)]], codes, _HEADER_LINES))
+        paper.blocks.append(doc.Figures(header, [_shown(row)[: len(codes)]], codes, _HEADER_LINES))
 
 
 def _shown(row: GroupRow) -> list[Cell]:
@@ -148,12 +139,12 @@ def _shown(row: GroupRow) -> list[Cell]:
     return [row.name, size, rank, *row.points[1:], places, share, *row.shares[1:]]
 
 
-def _chart(rows: Sequence[GroupRow], out_of: int) -> Chart:
+def _chart(rows: Sequence[GroupRow], out_of: int) -> doc.Chart:
     """A floating bar for each band, with a dark sliver at the rank."""
     rank, low, high = np.array([row.points for row in rows], dtype=float).T
     start, end = (np.clip(rank + side * _MARK_WIDTH / 2, low, high) for side in (-1, 1))
     layers = [
-        Layer(name, values.round(1).tolist(), colour)
+        doc.Layer(name, values.round(1).tolist(), colour)
         for name, values, colour in (
             ("Band low", low, None),
             ("Band under the percentile", start - low, _BAND_COLOUR),
@@ -173,7 +164,7 @@ def _chart(rows: Sequence[GroupRow], out_of: int) -> Chart:
     order = {"reverse": True, "crossing": "max", "interval_unit": 1}
     down = {"num_font": chart_font(10), "major_tick_mark": "none", **order}
     about = f"{title}, as bars from the highest group down. The table has the figures."
-    return Chart("bar", title, about, across, down, labels, layers)
+    return doc.Chart("bar", title, about, across, down, labels, layers)
 
 
 def _finding(table: GroupTable, heading: str) -> str:

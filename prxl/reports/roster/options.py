@@ -7,7 +7,7 @@ from typing import Literal
 from prxl.accuracy.observed import BAND_METHODS, BandMethod
 from prxl.core.errors import UnreadableError, option
 from prxl.core.files import PathLike
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.core.typed import Unit, Zero, parse
 from prxl.reports import options as shared
 from prxl.reports.jobs import (
@@ -22,8 +22,7 @@ from prxl.reports.jobs import (
     table,
 )
 from prxl.reports.options import ReadingOptions, level_option, percentile_option
-from prxl.tables.keyed_values import KeyedValues, read_keyed
-from prxl.tables.norm_files import CUT_NAMES
+from prxl.tables.norm_files import CUT_NAMES, KeyedValues, read_keyed
 from prxl.tables.table import Source, is_table
 
 
@@ -31,6 +30,7 @@ class RosterOptions(ReadingOptions):
     """Add each student's band and chance over a cut to a roster."""
 
     command = "report"
+    basic = "percentile", "rel", "score", "sem", "cut", "below", "match"
     examples = "prxl report roster.xlsx --percentile Reading --rel 0.9 --cut 95 -o report.xlsx"
 
     roster: Source = table(
@@ -44,16 +44,13 @@ class RosterOptions(ReadingOptions):
         COLUMN,
         "Scores",
         "The column of scores. Needs `sem`, and `norms`, `percentile` or `local_norms`.",
-        is_basic=True,
     )
     norms: Source | None = shared.NORMS
     sem: float | Source | None = shared.SEM
     cut: float | Source | None = declare(
-        PERCENTILE | COLUMN | FILE, "Cut", "The cut, from 0 to 100, such as 95.", is_basic=True
+        PERCENTILE | COLUMN | FILE, "Cut", "The cut, from 0 to 100, such as 95."
     )
-    below: bool = declare(
-        SWITCH, "Under the cut", "Give the chance of being under the cut.", is_basic=True
-    )
+    below: bool = declare(SWITCH, "Under the cut", "Give the chance of being under the cut.")
     unit: Unit | None = shared.UNIT
     level: float | str | None = declare(NUMBER, "Level", "How sure the band is, if not 0.68.")
     method: BandMethod = choice(
@@ -78,7 +75,6 @@ class RosterOptions(ReadingOptions):
         "Grade=Year if the tables have another name for it.",
         (),
         form="COLUMN[=TABLE_COLUMN]",
-        is_basic=True,
     )
     local_norms: str | Sequence[str] = declare(
         COLUMN,

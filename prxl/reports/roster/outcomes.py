@@ -1,28 +1,27 @@
 """The figures for each of a roster's distinct results. Words are made from them afterwards."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prxl.accuracy.change import Standing
-from prxl.accuracy.group_ranks import GroupRanks
 from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.own_norms import MOST_SEM_RATIO, is_one_table
 from prxl.accuracy.ranked_test import Call, RankedTest
+from prxl.core.arrays import Array
 from prxl.core.errors import UnreadableError, option
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.core.screening import CODES
 from prxl.core.typed import END_SHARE, Typed
-from prxl.reports.cohorts import described
+from prxl.reports.cohorts import described, has_same_percentiles, refuse_mixed
 from prxl.reports.norms import Norms, Sitting
 from prxl.reports.roster.options import Question
-from prxl.reports.wrong_norms import has_same_percentiles, refuse_mixed
 from prxl.tables.cells import Cell, as_typed, is_blank, quoted
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, grouped, mapped, numbered
-from prxl.tables.keyed_values import KeyedValues
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, grouped, numbered
+from prxl.tables.norm_files import KeyedValues
 from prxl.tables.scores import Parsed, Scores, Status
 from prxl.tables.student_ids import refuse_repeats
 
@@ -42,18 +41,7 @@ _NO_FIGURES = {
     Status.SUMMARY: "No figures: this row is a summary, not a student.",
 }
 _ODD_SEM = f"No figures: the SEM is {{cell}}, at least {MOST_SEM_RATIO} times the usual one."
-_FIGURES = (
-    "rank",
-    "low",
-    "high",
-    "chance",
-    "cut",
-    "standing",
-    "z_low",
-    "z_high",
-    "z_error",
-    "counts",
-)
+_FIGURES = "placed", "error", "rank", "low", "high", "chance", "cut", "standing", "least", "most"
 _WORDS = "status", "call", "bound", "note", "fault", "reported"
 
 
@@ -68,9 +56,8 @@ class Assessment:
     rank, low, high, cut, chance, call: The percentile and its band, and how it stands to the cut.
     bound, is_vague: The rank, such as ">99", if it is known only to lie at or beyond some
         percentile, and whether that says little, as ">50" does.
-    standing, reported: The rank or else that percentile, and the roster's own as a list shows it.
-    z_low, z_high, z_error, counts: Its `Standing`, for a group's mean. For a group's share, it
-        counts 1 on the side of the cut that is asked about, 0 on the other, or NaN if unknown.
+    standing, least, most: The rank or else that percentile, and the ranks that it stands for.
+    placed, error, reported: The result and its SEM on the test, and the roster's own percentile.
     cohort: Its place among the sitting's.
     """
 
@@ -224,56 +211,42 @@ class _Judge:
         self._is_open[rows] = False
 
     def _figures(self, rows: Rows, test: RankedTest) -> dict[str, Any]:
-        norms, question, scores, cuts = (
-            self._norms,
-            self._question,
-            self._placed[rows],
-            self._cuts[rows],
-        )
+        norms, level = self._norms, self._question.level
+        placed, errors, cuts = self._placed[rows], self._errors[rows], self._cuts[rows]
         # Only on normal norms does a rank stand as it was reported, bounds and all.
         given = (
-            self._ranks[rows] if norms.is_normal else Scores.of(self._results.cells[rows], scores)
+            self._ranks[rows] if norms.is_normal else Scores.of(self._results.cells[rows], placed)
         )
-        is_shared = isinstance(test, NormedTest) and not isinstance(norms.sem, str | KeyedValues)
-        sems = None if is_shared else self._errors[rows]
-        ranks, (low, high) = test.rank(scores), test.band(scores, question.level, sem=sems)
-        edge, end = np.where(
-            given.is_open & (given.low == 0), [given.high, given.low], [given.low, given.high]
-        )
-        chance = test.range_chance(edge, end, cuts, sems) if question.has_cut else cuts
-        calls = test.call_from(low, high, chance, cuts, question.level)
+        sems: Array | None = errors
+        if isinstance(test, NormedTest) and not isinstance(norms.sem, str | KeyedValues):
+            sems, errors = None, test.sem(placed)
+        ranks, (low, high) = test.rank(placed), test.band(placed, level, sem=sems)
+        edge, end = given.edges
+        chance = test.range_chance(edge, end, cuts, sems) if self._question.has_cut else cuts
+        calls = test.call_from(low, high, chance, cuts, level)
         # A bound such as ">50" cannot be called against its open side.
-        calls[given.is_open & np.where(end == 1, calls == Call.BELOW, calls == Call.ABOVE)] = (
-            as_cells([Call.CLOSE])
+        is_against = np.where(end == 1, calls == Call.BELOW, calls == Call.ABOVE)
+        calls[given.is_open & is_against] = as_cells([Call.CLOSE])
+        in_table = map(partial(_table_bound, test), ranks.tolist(), test.beyond(placed).tolist())
+        bounds = as_cells(own or other for own, other in zip(given.bound, in_table, strict=True))
+        notes = map(self._note, given.cells, given.low, given.high, bounds, np.isnan(low + high))
+        chance = 1 - chance if self._question.below else chance
+        standings = np.transpose(
+            list(map(_standing, ranks, bounds, np.where(given.is_open, edge, nan)))
         )
-        tables = zip(given.bound, ranks.tolist(), test.beyond(scores).tolist(), strict=True)
-        bounds = as_cells(own or _table_bound(test, rank, side) for own, rank, side in tables)
-        sides = mapped(lambda bound: bound.beyond if bound else 0, bounds).astype(int)
-        standing = np.where(
-            np.isnan(ranks), mapped(lambda b: b.share() if b else nan, bounds), ranks
-        ).astype(float)
-        edge = np.where(given.is_open, edge, standing)
-        spans = GroupRanks(standing, np.where(sides < 0, 0, edge), np.where(sides > 0, 1, edge))
-        z = Standing.of_ranks(spans.low, spans.high, self._errors[rows] * norms.is_normal)
-        if isinstance(test, NormedTest):
-            z = Standing.in_norms(test.norms, scores, test.sem(scores) if sems is None else sems)
-        asked = 1 - chance if question.below else chance
-        counts = 1 - spans.passing(cuts) if question.below else spans.passing(cuts)
-        runs_past = np.isnan(low + high)
-        notes = map(self._note, given.cells, given.value, given.low, given.high, bounds, runs_past)
-        return {
-            **dict(
-                zip(_FIGURES, (ranks, low, high, asked, cuts, standing, *z, counts), strict=True)
+        return dict(
+            zip(
+                _FIGURES, (placed, errors, ranks, low, high, chance, cuts, *standings), strict=True
             ),
-            "status": as_cells([Status.SCORED]),
-            "call": calls,
-            "bound": bounds,
-            "note": as_cells(notes),
-            "reported": given.shown() if norms.is_normal else None,
-        }
+            status=as_cells([Status.SCORED]),
+            call=calls,
+            bound=bounds,
+            note=as_cells(notes),
+            reported=given.shown() if norms.is_normal else None,
+        )
 
     def _note(
-        self, cell: Cell, rank: float, low: float, high: float, bound: Typed | None, runs_past: bool
+        self, cell: Cell, low: float, high: float, bound: Typed | None, runs_past: bool
     ) -> str | None:
         if runs_past:
             return "The band runs past the norm table, so an end is left blank."
@@ -281,14 +254,23 @@ class _Judge:
             return f"{_shown(cell)} stands for any rank from {100 * low:g} to {100 * high:g}."
         if bound and bound.bound in "≤≥":
             return "The score is past the end of the norm table."
-        typed = as_typed(cell) if self._norms.is_normal and rank < 0.01 else None
-        if typed and not typed.unit and typed.number > 2 * rank:
-            return f"{_shown(cell)} is read as below the 1st percentile, not as {10_000 * rank:g}."
+        typed = as_typed(cell) if self._norms.is_normal and low < 0.01 else None
+        if typed and not typed.unit and typed.number > 2 * low:
+            return f"{_shown(cell)} is read as below the 1st percentile, not as {10_000 * low:g}."
         return None
 
 
 def _shown(cell: Cell) -> str:
     return "blank" if is_blank(cell) else quoted(cell)
+
+
+def _standing(rank: float, bound: Typed | None, edge: float) -> tuple[float, float, float]:
+    """A rank, and the lowest and highest that it stands for. A reported bound has its `edge`."""
+    if bound is None:
+        return rank, rank, rank
+    rank = bound.share() if np.isnan(rank) else rank
+    edge = rank if np.isnan(edge) else edge
+    return (rank, edge, 1) if bound.beyond > 0 else (rank, 0, edge)
 
 
 def _table_bound(test: RankedTest, rank: float, side: int) -> Typed | None:

@@ -24,13 +24,21 @@ from prxl.reports.options import group_option, level_option
 from prxl.reports.pages import method_page, naming_no_one, origin
 from prxl.reports.parents.audiences import Languages
 from prxl.reports.result import ListedResult, Part, and_more, labels_at
-from prxl.reports.roster import method
 from prxl.reports.roster.groups import GroupNote, GroupRow, Groups
 from prxl.reports.roster.groups_page import NONE_SHOWN, groups_list, groups_page
 from prxl.reports.roster.options import Question, RosterOptions
 from prxl.reports.roster.outcomes import Assessment, assess
+from prxl.reports.roster.pages import (
+    METHOD_WIDTHS,
+    accuracy_tables,
+    breakdown_page,
+    by_topic,
+    count_by,
+    explanations,
+    summary_page,
+    tally_of,
+)
 from prxl.reports.roster.students import Students, with_sentences
-from prxl.reports.roster.summary import breakdown_page, by_topic, count_by, summary_page, tally_of
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, Rows, grouped, mapped, marked
 from prxl.tables.reading import several_names
@@ -157,7 +165,7 @@ class Report(ListedResult[RosterOptions]):
             yield breakdown_page(assessment, tally)
         if question.has_cut:
             yield self._students.too_close(rows)
-        paragraphs = list(method.explanations(norms, question))
+        paragraphs = list(explanations(norms, question))
         if is_enough and (ranges := tally["students"][tally["bound"].notna()].sum()):
             paragraphs.append(("Ranges", f"Ranks that are ranges, such as >99: {ranges:,}."))
         # Nor may it count the others' home languages.
@@ -165,12 +173,12 @@ class Report(ListedResult[RosterOptions]):
             ("Languages", each) for each in self._languages.remarks(counts_unknown=not by)
         ]
         yield method_page(
-            paragraphs, asked.but(where=where).as_command(), self._accuracy, method.WIDTHS
+            paragraphs, asked.but(where=where).as_command(), self._accuracy, METHOD_WIDTHS
         )
 
     @cached_property
     def _accuracy(self) -> list[Block]:
-        return list(method.accuracy_tables(self._assessment))
+        return list(accuracy_tables(self._assessment))
 
     def lines(self) -> Iterator[str]:
         close = "" if self.too_close is None else f", {self.too_close:,} of them too close to call"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from prxl.accuracy.observed import BandMethod
 from prxl.accuracy.ranked_test import Call
-from prxl.core.ordinals import ordinal, rounded
+from prxl.core.prose import ordinal, rounded
 from prxl.core.typed import Typed
 from prxl.reports.parents.voices import Voice
 

@@ -30,6 +30,7 @@ class SelectionOptions(ReadingOptions):
     """Apply a selection rule over several tests."""
 
     command = "select"
+    basic = "test", "correlation", "rule"
     examples = (
         "prxl select roster.xlsx --test Ability 0.95 95 --test Maths 0.9 90\n"
         "    --correlation Ability Maths 0.7 --rule and -o selection.xlsx"
@@ -48,7 +49,6 @@ class SelectionOptions(ReadingOptions):
         "a long one.",
         (),
         form="NAME REL CUT",
-        is_basic=True,
     )
     correlation: Repeated = declare(
         TEXT,
@@ -56,14 +56,12 @@ class SelectionOptions(ReadingOptions):
         "Two tests and their observed correlation. Give it for each pair.",
         (),
         form="NAME NAME R",
-        is_basic=True,
     )
     rule: str = declare(
         TEXT,
         "Rule",
         'and, or, mean, rawmean, or a mix such as "Ability and (Maths or Reading)".',
         "and",
-        is_basic=True,
     )
     weight: Repeated = declare(
         TEXT, "Weights", "A test's weight in a mean.", (), form="NAME NUMBER"

@@ -7,7 +7,7 @@ import numpy as np
 
 from prxl.accuracy.suppression import FEWEST_REPORTED
 from prxl.core.arrays import Array
-from prxl.core.ordinals import ordinal
+from prxl.core.prose import ordinal
 from prxl.decisions.rule_text import Joining
 from prxl.decisions.selection import (
     Alternative,
@@ -17,7 +17,7 @@ from prxl.decisions.selection import (
     TrueStanding,
     own_correlation,
 )
-from prxl.output.document import COUNT_FORMAT, GAP, Block, Figures, Heading, Note
+from prxl.output import document as doc
 
 WIDTHS = (14, 22, 11, 11, 11, 11, 11)
 _EXPECTED = "#,##0.0"
@@ -33,7 +33,7 @@ _RULES: dict[Joining, str] = {
 }
 
 
-def counts_table(selection: Selection) -> Figures:
+def counts_table(selection: Selection) -> doc.Figures:
     """The students by whether they meet the rule as reported, and by their call."""
     rows = []
     for met, label in _REPORTED.items():
@@ -42,10 +42,10 @@ def counts_table(selection: Selection) -> Figures:
             calls = (students[selection.calls == call].sum() for call in TrueStanding)
             rows.append([label, students.sum(), *calls])
     header = ["As reported", "Students", *map(str, TrueStanding)]
-    return Figures(header, rows, [None, *[COUNT_FORMAT] * 4], header_lines=2)
+    return doc.Figures(header, rows, [None, *[doc.COUNT_FORMAT] * 4], header_lines=2)
 
 
-def other_rules(selection: Selection, alternatives: Sequence[Alternative]) -> Iterator[Block]:
+def other_rules(selection: Selection, alternatives: Sequence[Alternative]) -> Iterator[doc.Block]:
     """What each would do with the same number of places, if enough students have every score."""
 
     def row(label: str, expected: Expected, in_common: int) -> list[object]:
@@ -68,9 +68,9 @@ def other_rules(selection: Selection, alternatives: Sequence[Alternative]) -> It
         "Errors in all",
         "Also meet this rule",
     )
-    yield Heading("Other rules, for the same number of places")
-    yield Figures(header, rows, [None, COUNT_FORMAT, *[_EXPECTED] * 3, COUNT_FORMAT], 2)
-    yield Note(
+    yield doc.heading("Other rules, for the same number of places")
+    yield doc.Figures(header, rows, [None, doc.COUNT_FORMAT, *[_EXPECTED] * 3, doc.COUNT_FORMAT], 2)
+    yield doc.note(
         f"This compares the {complete:,} students who have every score. Each cut fills as nearly "
         "the same number of places as ties allow. Each rule is judged by its own standard, which "
         "is truly meeting that rule. The rules seek different children, as the last column shows, "
@@ -78,22 +78,22 @@ def other_rules(selection: Selection, alternatives: Sequence[Alternative]) -> It
     )
 
 
-def tests(selection: Selection, ranks: Array) -> Iterator[Block]:
+def tests(selection: Selection, ranks: Array) -> Iterator[doc.Block]:
     """Each test's figures and each pair's, given a row of `ranks` for each student."""
     battery, sizes = selection.rule.battery, np.isfinite(ranks).sum(axis=0)
     medians = np.where(sizes >= FEWEST_REPORTED, 100 * np.nanmedian(ranks, axis=0), np.nan)
     rows = list(zip(battery.names, battery.rels, sizes, medians, strict=True))
     header = ["Test", "Reliability", "Students with a score", "Median percentile"]
     yield from (
-        Heading("The tests"),
-        Figures(header, rows, [None, "0.00#", COUNT_FORMAT, "0"], 2),
-        GAP,
+        doc.heading("The tests"),
+        doc.Figures(header, rows, [None, "0.00#", doc.COUNT_FORMAT, "0"], 2),
+        doc.GAP,
     )
     pairs = [
         [battery.listed(pair), battery.reported[pair].item(), own_correlation(ranks, pair)]
         for pair in combinations(range(len(battery.names)), 2)
     ]
-    yield Figures(
+    yield doc.Figures(
         ["Correlation", "As given", "In these students"], pairs, [None, "0.00#", "0.00"], 2
     )
 

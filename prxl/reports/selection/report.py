@@ -9,18 +9,7 @@ import numpy as np
 from prxl.accuracy.suppression import FEWEST_REPORTED
 from prxl.core.prose import and_list, count_lines, plural
 from prxl.decisions.selection import AsReported, Selection, TrueStanding
-from prxl.output.document import (
-    GAP,
-    Block,
-    Document,
-    Finding,
-    ListColumn,
-    LongList,
-    Note,
-    Page,
-    Paragraph,
-    Title,
-)
+from prxl.output import document as doc
 from prxl.output.style import CHANCE_FORMAT
 from prxl.reports.jobs import job, sources_in
 from prxl.reports.lists import copied, csv_style, figures
@@ -28,8 +17,7 @@ from prxl.reports.options import group_option, level_option
 from prxl.reports.pages import TOO_FEW, counted, method_page, origin
 from prxl.reports.result import ListedResult, Part, labels_at
 from prxl.reports.selection import pages
-from prxl.reports.selection.candidates import Candidates
-from prxl.reports.selection.files import read_files
+from prxl.reports.selection.candidates import Candidates, read_files
 from prxl.reports.selection.options import Criteria, SelectionOptions
 from prxl.tables.cells import Cell, as_text, is_blank, name_key, value_key
 from prxl.tables.grouping import Cells, Rows, grouped, mapped, numbered
@@ -55,7 +43,7 @@ class SelectionReport(ListedResult[SelectionOptions]):
         self._selection, self._which, students = selection, which, selection.students
         own, table = _copied(candidates), candidates.tables[0]
         added = list(_answers(candidates, selection, which))
-        self.listed = LongList("Students", own, added, range(len(own)), 1, csv_style(table))
+        self.listed = doc.LongList("Students", own, added, range(len(own)), 1, csv_style(table))
         if len(candidates.tables) == 1:
             self.labels = labels_at(table, numbered(candidates.owners[0])[1])
         self.reported = {met: int(students[selection.reported == met].sum()) for met in AsReported}
@@ -86,30 +74,30 @@ class SelectionReport(ListedResult[SelectionOptions]):
             )
         return text
 
-    def document(self, part: Part = ()) -> Document:
-        return Document(self._sheets(), self.listed)
+    def document(self, part: Part = ()) -> doc.Document:
+        return doc.Document(self._sheets(), self.listed)
 
-    def _sheets(self) -> Iterator[Page | LongList]:
+    def _sheets(self) -> Iterator[doc.Page | doc.LongList]:
         asked, selection = self.asked, self._selection
         ids = [name for each in several_names(asked.id) for name in each.split("=")]
         is_enough = sum(self.calls.values()) >= FEWEST_REPORTED
-        blocks: list[Block] = [
-            Title("Who meets the rule?"),
-            Note(
+        blocks: list[doc.Block] = [
+            doc.title("Who meets the rule?"),
+            doc.note(
                 origin(and_list(list(map(short_name, sources_in(asked.rosters)))), asked.where, ids)
             ),
-            Finding(self.finding if is_enough else TOO_FEW),
-            Paragraph(f"The rule, in percentiles: {selection.rule.wording}."),
+            doc.finding(self.finding if is_enough else TOO_FEW),
+            doc.paragraph(f"The rule, in percentiles: {selection.rule.wording}."),
         ]
         if is_enough:
             blocks += [
-                GAP,
+                doc.GAP,
                 pages.counts_table(selection),
                 *pages.other_rules(selection, self.alternatives),
             ]
             blocks += pages.tests(selection, selection.ranks[self._which])
-        blocks += [GAP, *map(Note, count_lines(self.remarks))]
-        yield from (self.listed, Page("Summary", pages.WIDTHS, blocks, 2, is_first=is_enough))
+        blocks += [doc.GAP, *map(doc.note, count_lines(self.remarks))]
+        yield from (self.listed, doc.Page("Summary", pages.WIDTHS, blocks, 2, is_first=is_enough))
         yield method_page(pages.method(selection).items(), self.options)
 
     def lines(self) -> Iterator[str]:
@@ -143,7 +131,7 @@ def _about(expected: float, noun: str) -> str:
     return f"about {plural(whole, noun)}" if whole else f"less than one {noun}"
 
 
-def _copied(candidates: Candidates) -> list[ListColumn]:
+def _copied(candidates: Candidates) -> list[doc.ListColumn]:
     """Who each student is. A heading that several files have is one column."""
     sources: dict[int | str, list[tuple[Table, int, Rows]]] = {}
     for file, table, owners in zip(
@@ -179,18 +167,20 @@ def _by_student(cells: Cells, students: Rows, size: int) -> Cells:
     return found
 
 
-def _answers(candidates: Candidates, selection: Selection, which: Rows) -> Iterator[ListColumn]:
+def _answers(candidates: Candidates, selection: Selection, which: Rows) -> Iterator[doc.ListColumn]:
     """Each student's percentiles, and the answers."""
     names = selection.rule.battery.names
     for test, (name, ranks) in enumerate(zip(names, candidates.ranks, strict=True)):
         sources = ((file.table, file.found.get(test)) for file in candidates.files)
         is_hidden = any(found and table.is_hidden(found.position) for table, found in sources)
-        yield ListColumn(name, ranks.shown(), min(max(len(name) + 4, 10), 20), "General", is_hidden)
-    yield ListColumn("Meets the rule", mapped(str, selection.reported)[which], 12)
+        yield doc.ListColumn(
+            name, ranks.shown(), min(max(len(name) + 4, 10), 20), "General", is_hidden
+        )
+    yield doc.ListColumn("Meets the rule", mapped(str, selection.reported)[which], 12)
     yield figures(
         "Chance of truly meeting it", selection.chances.round(4)[which], 17, CHANCE_FORMAT
     )
     calls = mapped(lambda call: call and str(call), selection.calls)[which]
-    yield ListColumn("Call", calls, 17, highlighted=(TrueStanding.CLOSE,))
+    yield doc.ListColumn("Call", calls, 17, highlighted=(TrueStanding.CLOSE,))
     absent = mapped(lambda *lacks: ", ".join(compress(names, lacks)), *np.isnan(selection.ranks).T)
-    yield ListColumn("No score on", absent[which], 18, most_width=30)
+    yield doc.ListColumn("No score on", absent[which], 18, most_width=30)

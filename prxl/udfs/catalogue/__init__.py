@@ -20,7 +20,6 @@ from prxl.udfs.catalogue import (
 from prxl.udfs.declaration import Function
 from prxl.udfs.native import (
     anchor_formulas,
-    change_formulas,
     classification_formulas,
     group_formulas,
     hanson,
@@ -44,7 +43,7 @@ SECTIONS: dict[str, tuple[Function, ...]] = {
 }
 CATALOGUE = {function.name: function for section in SECTIONS.values() for function in section}
 # A formula in Excel's own functions bears its function's name.
-_FORMULAS = vars(rogosa) | vars(hanson) | vars(change_formulas) | vars(group_formulas)
+_FORMULAS = vars(rogosa) | vars(hanson) | vars(group_formulas)
 _FORMULAS |= vars(rule_formulas) | vars(anchor_formulas)
 _FORMULAS |= vars(item_formulas) | vars(classification_formulas)
 LAMBDAS: dict[str, Native | WholeTable] = {

@@ -5,8 +5,8 @@ Each is a line through the centre of X's scale, at some `level` and `slope`, plu
 
 from prxl.equating.procedure import ANCHOR_METHODS
 from prxl.udfs.native import readers
-from prxl.udfs.native.let_syntax import Definition, let, steps_of
 from prxl.udfs.native.steps import Choice, Formula
+from prxl.udfs.native.syntax import Definition, let, steps_of
 
 NATIVE_METHODS = "chainedlinear", "tucker", "levine", "levinetrue", "nominal", "circlearc"
 MOMENT_NAMES = "size", "mean", "common", "variance", "spread", "shared"

@@ -5,9 +5,9 @@ from prxl.accuracy.normed_test import MOST_RELIABLE
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.decisions.classification import FARTHEST_CUT, FEWEST_ELSEWHERE, MAX_CUTS
 from prxl.udfs.declaration import literal
-from prxl.udfs.native.let_syntax import Definition, let, steps_of
 from prxl.udfs.native.readers import each_cell
 from prxl.udfs.native.steps import Choice, Formula, phi, plackett_excess
+from prxl.udfs.native.syntax import Definition, let, steps_of
 
 # In SDs, this stands for the end of the scale.
 _FAR = 9

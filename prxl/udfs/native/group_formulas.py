@@ -1,11 +1,11 @@
 """Classes and schools, step for step as in the group modules of prxl.accuracy."""
 
 from prxl.accuracy.group_accuracy import FALL, SPREAD_SLACK
-from prxl.accuracy.group_mean import LEAST_SD, MOST_CAPPED, ROUNDS
+from prxl.accuracy.group_bands import LEAST_SD, MOST_CAPPED, ROUNDS
 from prxl.udfs.declaration import literal
-from prxl.udfs.native.let_syntax import Definition, let
 from prxl.udfs.native.rogosa import HITRATE
 from prxl.udfs.native.steps import Choice, Formula, Integral, Step
+from prxl.udfs.native.syntax import Definition, let
 
 
 def _under(end: str, rank: str) -> dict[str, Step]:

@@ -9,8 +9,8 @@ from prxl.core import screening
 from prxl.core.screening import FEWEST_SCORES, FEWEST_STUDENTS, THREE_DIGITS
 from prxl.equating import scale
 from prxl.udfs.declaration import literal
-from prxl.udfs.native.let_syntax import let
 from prxl.udfs.native.steps import Formula, PerRow, Step, WholeTable
+from prxl.udfs.native.syntax import let
 
 # Scores closer than this are one score, such as 0.1 + 0.2 and 0.3.
 NOISE = f"{literal(scale.NOISE)}*MAX(-low,high)"

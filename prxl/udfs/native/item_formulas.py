@@ -10,9 +10,9 @@ from prxl.reliability.item_screening import (
     SURELY_POINTS,
 )
 from prxl.udfs.declaration import literal
-from prxl.udfs.native.let_syntax import let
 from prxl.udfs.native.readers import each_cell
 from prxl.udfs.native.steps import Formula
+from prxl.udfs.native.syntax import let
 
 _NO_ITEMS = literal(
     [["id", "no", "total", "score", "sum", "grade", "year", "age", "class", "form"]]

@@ -10,9 +10,8 @@ from prxl.udfs.native.anchor_formulas import ANCHOR_GROUP
 from prxl.udfs.native.battery_of_two import unpacked, unpacking
 from prxl.udfs.native.classification_formulas import CLASSIFICATION_HELPERS
 from prxl.udfs.native.group_formulas import FIT
-from prxl.udfs.native.let_syntax import Definition, let, steps_of
 from prxl.udfs.native.steps import RULE, Formula, Inverse, Native, WholeTable
-from prxl.udfs.native.syntax import conditions, substitute
+from prxl.udfs.native.syntax import Definition, conditions, let, steps_of, substitute
 
 MAX_COMMENT = 255
 # Marks a blank optional number on its way to its default. No optional number may be negative.

@@ -7,7 +7,7 @@ array, but its text stays empty.
 from prxl.tables.totals import FEWEST_SUMMARISED, PARTS_OF_A_POINT, SUMMARY_ROWS
 from prxl.udfs.declaration import literal
 from prxl.udfs.native.hanson import CHECK_STEP, FIND_STEP, NOISE
-from prxl.udfs.native.let_syntax import Definition, let, steps_of
+from prxl.udfs.native.syntax import Definition, let, steps_of
 
 # Text is taken apart by hand, since VALUE would read "1/2" as a date and "1,234" by the locale.
 _DIGITS = (

@@ -7,6 +7,7 @@ from prxl.udfs.declaration import literal
 from prxl.udfs.native.steps import Choice, Formula, Integral, Inverse, Step, phi, plackett_excess
 
 _REACH, _TINY = literal(REACH), literal(TINY)
+SCORECHANGE = Formula({}, ("(second-first)/SQRT(sem^2+sem_2^2)",))
 
 
 def _true_score(p: str) -> str:

@@ -1,12 +1,14 @@
-"""The words in a formula's text, and how a file stores them."""
+"""A formula's text: its words, how a file stores them, and how LET and LAMBDA write it."""
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 
 from prxl.core.domains import Domain
 from prxl.udfs.declaration import literal
+from prxl.udfs.native.steps import NODES_NAME, WEIGHTS_NAME, Choice, Formula, Integral, PerRow, Step
 
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 _VARIABLE = re.compile(rf"{_QUOTED}|(?<![\w.])([a-z][a-z0-9_]*)(?![\w.!])")
@@ -68,3 +70,59 @@ def conditions(name: str, domain: Domain) -> list[str]:
     above = f"{name}{'>=' if domain.includes_low else '>'}{literal(domain.low)}"
     below = f"{name}{'<=' if domain.includes_high else '<'}{literal(domain.high)}"
     return [test for test, end in ((above, domain.low), (below, domain.high)) if abs(end) < inf]
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A named LAMBDA. Optional parameters are in brackets."""
+
+    name: str
+    parameters: tuple[str, ...]
+    body: str
+    comment: str
+
+    @property
+    def typed(self) -> str:
+        """The text that a user would type into the Name Manager."""
+        return f"LAMBDA({','.join([*self.parameters, self.body])})"
+
+    @property
+    def stored(self) -> str:
+        """The text as a file holds it, where variables and newer functions carry prefixes."""
+        text = with_prefixes(rename_variables(self.typed, lambda name: f"_xlpm.{name}"))
+        for parameter in self.parameters:
+            name = parameter.strip("[]")
+            text = text.replace(f"[_xlpm.{name}]", f"_xlop.{name}")
+        return text
+
+
+def let(steps: Mapping[str, str], result: str) -> str:
+    """Name each step in turn, and then give the result."""
+    bindings = "".join(f"{name},{expression}," for name, expression in steps.items())
+    return f"LET({bindings}{result})" if steps else result
+
+
+def steps_of(formula: Formula) -> dict[str, str]:
+    """A formula's steps as expressions for LET."""
+    return {name: _expression(step) for name, step in formula.steps.items()}
+
+
+def _expression(step: Step) -> str:
+    # MAP does the work on arrays, since not every program's functions take them.
+    if isinstance(step, Choice):
+        cases = ",".join(f'"{option}",{case}' for option, case in step.cases.items())
+        return f"SWITCH({step.option},{cases})"
+    if isinstance(step, Integral):
+        return f"IF({step.needed},{_integral(step)},0)" if step.needed else _integral(step)
+    if isinstance(step, PerRow):
+        one = substitute(step.expression, {step.column: "one"})
+        return f"MAP({step.column},LAMBDA(one,{one}))"
+    return step
+
+
+def _integral(step: Integral, node: str = "node", weight: str = "weight") -> str:
+    integrand = step.integrand
+    if isinstance(integrand, Integral):
+        integrand = _integral(integrand, f"inner_{node}", f"inner_{weight}")
+    term = let({step.variable: f"{step.start}+{step.width}*{node}"}, f"{weight}*{integrand}")
+    return f"{step.width}*SUM(MAP({NODES_NAME}(),{WEIGHTS_NAME}(),LAMBDA({node},{weight},{term})))"

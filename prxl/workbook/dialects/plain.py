@@ -14,10 +14,8 @@ from prxl.udfs.native.battery_of_two import is_listed, unpacked
 from prxl.udfs.native.inlining import guarded, inline
 from prxl.udfs.native.steps import Formula, Inverse
 from prxl.udfs.native.syntax import enclosed, with_prefixes
-from prxl.workbook.dialects.anchor_workings import AnchorWorkings
 from prxl.workbook.dialects.base import Dialect, Operand
-from prxl.workbook.dialects.tabulation import tabulate
-from prxl.workbook.dialects.workings import Workings
+from prxl.workbook.dialects.workings import AnchorWorkings, Workings, tabulate
 
 # Where an argument goes in a formula that is written out for any arguments.
 _GAP = re.compile(r"__(\w+?)__")

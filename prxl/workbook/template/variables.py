@@ -5,7 +5,7 @@ from math import isfinite
 
 from prxl.core import domains
 from prxl.core.domains import Domain
-from prxl.core.ordinals import ENDINGS
+from prxl.core.prose import ENDINGS
 from prxl.workbook.template.chart_parts import PERCENTILES, POINTS, AxisScale
 from prxl.workbook.template.excel import AND, IF, ISNUMBER, RIGHT, ROUND
 from prxl.workbook.template.expressions import Expr, Term

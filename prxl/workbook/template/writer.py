@@ -1,9 +1,10 @@
 """Writing described sheets to a file, in one edition."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
@@ -14,8 +15,7 @@ from prxl.udfs.native.syntax import with_prefixes
 from prxl.workbook.dialects import DIALECTS, Formulas
 from prxl.workbook.template.batching import evaluate_together
 from prxl.workbook.template.charts import draw, formula_of
-from prxl.workbook.template.expressions import Expr, Ordinary, Scope, Spilling, value_of
-from prxl.workbook.template.joined_calls import array_formulas
+from prxl.workbook.template.expressions import Expr, Ordinary, Scope, Spilling, expression, value_of
 from prxl.workbook.template.printing import set_up_printing
 from prxl.workbook.template.sheet import (
     ALARM,
@@ -39,6 +39,8 @@ _MARGIN, _CHART_GAP = 10, 12
 # A fixed date makes every build the same, byte for byte.
 _PROPERTIES = {"title": "How accurate is a percentile rank?", "created": datetime(2000, 1, 1)}
 _STILL_ALLOWED = dict.fromkeys(("objects", "autofilter", "format_cells", "format_columns"), True)
+# Cells that were filled from one another read alike when all are moved to one far cell.
+_FAR_ROW, _FAR_COLUMN = 100_000, 1_000
 
 
 def write(
@@ -205,3 +207,34 @@ def _stored(entry: Content) -> Any:
         # The last digits differ from one machine's maths library to another's.
         return round(value, 11) + 0.0
     return storable(value)
+
+
+class Rectangle(NamedTuple):
+    """The rows and columns that one array formula fills."""
+
+    rows: range
+    columns: range
+
+
+def array_formulas(sheet: Sheet, scope: Scope) -> Iterator[tuple[Rectangle, str]]:
+    """Each rectangle of two or more like calls, with the formula for the whole of it."""
+    shapes = {
+        (row, column): content.text(replace(scope, moves=((_FAR_ROW - row, _FAR_COLUMN - column),)))
+        for (row, column), entry in sorted(sheet.entries.items())
+        if isinstance(content := entry.content, Expr)
+    }
+    calls = {cell: text for cell, text in shapes.items() if scope.dialect.needs_arrays(text)}
+    while calls:
+        top, left = next(iter(calls))
+        shape, rows, columns = calls[top, left], 1, 1
+        while calls.get((top + rows, left)) == shape:
+            rows += 1
+        while all(calls.get((top + down, left + columns)) == shape for down in range(rows)):
+            columns += 1
+        block = Rectangle(range(top, top + rows), range(left, left + columns))
+        for row in block.rows:
+            for column in block.columns:
+                del calls[row, column]
+        if rows * columns > 1:
+            whole = replace(scope, moves=((0, 0), (rows - 1, columns - 1)))
+            yield block, expression(sheet.entries[top, left].content).text(whole)

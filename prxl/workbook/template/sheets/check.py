@@ -11,11 +11,20 @@ from prxl import udfs
 from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import EXAMPLE_TOLERANCE, Function, Scalar
 from prxl.workbook.dialects import Formulas
-from prxl.workbook.template.excel import ABS, AND, COUNTIF, COUNTIFS, IF, IFERROR, INDEX
-from prxl.workbook.template.expressions import Area, Expr, Ref, Term, call
+from prxl.workbook.template.excel import (
+    ABS,
+    AND,
+    COUNTIF,
+    COUNTIFS,
+    IF,
+    IFERROR,
+    INDEX,
+    ISNUMBER,
+    MID,
+)
+from prxl.workbook.template.expressions import Area, Expr, Ordinary, Ref, Spilling, Term, call
 from prxl.workbook.template.listings import header
 from prxl.workbook.template.sheet import FAIL, LEFT, PASS, Sheet
-from prxl.workbook.template.sheets.assumptions import assumptions
 
 _FUNCTIONS = {
     "hitrate": "HITRATE",
@@ -37,6 +46,10 @@ _LIVE, _EXACT, _VERDICT = range(LEFT + 7, LEFT + 10)
 AGREES, PRINTED_LOW = "agrees", "printed low"
 _ACCURACY, _MOST_PRINTED_LOW = 1e-6, 0.001
 _BANNER: dict[str, Any] = {"font_size": 24, "align": "center", "valign": "vcenter"}
+LONG_RESULT = 70_000
+# Rogosa's hit rate within 10 points of the median, at reliability .9.
+_HIT_RATE = 0.577
+_REASON = "p is 75"
 
 
 @dataclass(frozen=True)
@@ -230,3 +243,50 @@ def _figure(sheet: Sheet, row: int, column: int, content: Term) -> Ref:
 def _verdict(sheet: Sheet, row: int, passes: Expr, word: str) -> Ref:
     verdict = IF(IFERROR(passes, False), word, FAIL)
     return sheet.put(row, _VERDICT, verdict, "cell", align="right", indent=1)
+
+
+def assumptions(sheet: Sheet) -> list[tuple[str, Expr, Scalar]]:
+    """Each trial's label, formula and right answer. Their inputs go in hidden columns."""
+    sheet.hidden_columns = 4
+    ranks, errors, blanks, spill = (len(sheet.widths) + offset for offset in (1, 2, 3, 4))
+    first, second = (sheet.put(row, ranks, 0.5) for row in (0, 1))
+    whole, empty = (sheet.cell(0, at).address.rpartition("$")[0] for at in (ranks, blanks))
+    refused = sheet.put(0, errors, call("HITRATE", 0.9, 75, 0.1))
+    both = f"HITRATE(0.9,{sheet.area(first, second).address},0.1)"
+    first_only = sheet.put(1, errors, Ordinary("#VALUE!", lambda _: both))
+    for rank in (first, second):
+        hit_rate = call("HITRATE", 0.9, rank.fixing(), 0.1)
+        spilled = sheet.put(rank.row, spill, Spilling(hit_rate.value, hit_rate.text))
+    reason = _written(f"PRXLWHY({refused.address})", udfs.explain("HITRATE", 0.9, 75, 0.1))
+    # A blank level is the default one, so a long range of them needs no cells.
+    bands: Any = udfs.call("PRBAND", 0.9, 0.5, [[None]] * LONG_RESULT)
+    return [
+        (
+            "An error is a real one, which IFERROR catches",
+            IFERROR(call("HITRATE", 0.9, 75, 0.1), "caught"),
+            "caught",
+        ),
+        (
+            "A whole column is read",
+            _written(
+                f"AVERAGE(HITRATE(0.9,{whole}:{whole},0.1))", call("HITRATE", 0.9, 0.5, 0.1).value
+            ),
+            _HIT_RATE,
+        ),
+        (
+            f"A result of {LONG_RESULT:,} rows comes back whole",
+            _written(f"ROWS(PRBAND(0.9,0.5,{empty}$1:{empty}${LONG_RESULT}))", len(bands)),
+            LONG_RESULT,
+        ),
+        ("A range's results fill the cells below", spilled, _HIT_RATE),
+        ("PRXLWHY reads a cell's formula", MID(reason, 1, len(_REASON)), _REASON),
+        (
+            "A formula that would show only the first student is refused",
+            IF(ISNUMBER(first_only), "shown", "refused"),
+            "refused",
+        ),
+    ]
+
+
+def _written(formula: str, value: Scalar) -> Expr:
+    return Expr(value, lambda _: formula)

@@ -9,9 +9,10 @@ import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from prxl.core.errors import UnreadableError
+from prxl.tables import worksheets
 from prxl.tables.cells import UNCALCULATED, Formatted, logical
 from prxl.tables.worksheets import sheet_grids
-from tests.tables.readers import append_rows
+from tests.tables.readers import append_rows, read_columns
 
 HEADER = ["Name", "Score"]
 
@@ -94,3 +95,29 @@ def test_a_strict_workbook_is_called_what_it_is(tmp_path):
             new.writestr(part, strict)
     with pytest.raises(UnreadableError, match="Strict Open XML, save a copy"):
         rows_of(tmp_path / "strict.xlsx")
+
+
+@pytest.mark.parametrize("size", [5, 11, 29, 64, 8_192])
+def test_a_name_that_looks_like_markup_loses_no_row_and_shows_no_hidden_one(
+    tmp_path, monkeypatch, size
+):
+    monkeypatch.setattr(worksheets, "_BYTES_AT_ONCE", size)
+    cells = b'<c t="inlineStr"><is><t>Woodrow Wilson, row 2</t></is></c><c><v>%d</v></c>'
+    xml = b"".join(
+        b'<row r="%d" hidden="%d">%s</row>' % (n, n == 4, cells % n) for n in range(2, 7)
+    )
+    (scores,) = read_columns(with_xml(tmp_path, xml), ["Score"], hidden_rows="skip")
+    assert scores.cells == [2, 3, 5, 6]
+
+
+def test_the_main_part_may_have_any_name(tmp_path):
+    with (
+        ZipFile(with_xml(tmp_path, b"<row><c><v>1</v></c></row>")) as old,
+        ZipFile(tmp_path / "new.xlsx", "w") as new,
+    ):
+        for part in old.namelist():
+            new.writestr(
+                part.replace("workbook.xml", "main.xml"),
+                old.read(part).replace(b"workbook.xml", b"main.xml"),
+            )
+    assert rows_of(tmp_path / "new.xlsx") == [(2, [1])]

@@ -1,0 +1,296 @@
+"""A report's pages that name no student: the summary, its breakdown, and the method."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from prxl.accuracy.normed_test import NormedTest
+from prxl.accuracy.observed import NATIONAL_GROUP, ChanceMethod, half_width
+from prxl.accuracy.ranked_test import Call
+from prxl.accuracy.suppression import ByTopic, is_reportable
+from prxl.core.prose import ordinal, rounded
+from prxl.output import document as doc
+from prxl.output.style import CHANCE_FORMAT, PALETTE, axis, count_axis
+from prxl.reports.cohorts import described
+from prxl.reports.norms import Norms
+from prxl.reports.pages import POOLING_NOTE, SUMMARY_WIDTHS, TOO_FEW, counted, counts, pooled
+from prxl.reports.roster.options import Question
+from prxl.reports.roster.outcomes import Assessment
+from prxl.reports.roster.students import CLOSE_SHEET
+from prxl.tables.grouping import Rows
+from prxl.tables.scores import Status
+
+_CHART_ROWS = 18
+_NO_CHART = (
+    'The chart of all the percentiles is left out. Beside the sheet "Groups", it could tell of '
+    "the students in a small group."
+)
+_ABOUT_BANDS = (
+    "No test measures exactly: the same child would score a little differently on another day. A "
+    "band is the range of percentiles that this measurement error leaves open."
+)
+_ABOUT_CALLS = (
+    "No test measures exactly: the same child would score a little differently on another day. A "
+    "student is too close to call if that could well put them on either side of the cut. For them, "
+    "a second test or other evidence should help decide."
+)
+_TENTHS = [f"{max(start, 1)}\N{EN DASH}{start + 9}" for start in range(0, 100, 10)]
+# From light to dark, so that they also differ in grey.
+_COLOURS = {Call.BELOW: "#B8C4CE", Call.CLOSE: PALETTE[4], Call.ABOVE: PALETTE[0]}
+_TENTHS_AXIS = axis("Percentile", major_gridlines={"visible": False})
+TOLERANCES = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2)
+PERCENTILES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
+METHOD_WIDTHS = (14, *[11] * len(TOLERANCES))
+
+_QUESTIONS: dict[ChanceMethod, tuple[str, str]] = {
+    "true": (
+        "Where does this student truly rank, if every student were measured without error?",
+        "Does this student truly rank {side} {cut}, if every student were measured without error?",
+    ),
+    "regressed": (
+        "Where does this student's true score fall in the published norms?",
+        "Is this student's true score {side} the published score for {cut}?",
+    ),
+    "retest": (
+        "Where would this student's score fall on a second sitting?",
+        "Would a second sitting put this student {side} {cut}?",
+    ),
+}
+_LOCAL_BAND = (
+    'It answers: "Where does this student truly rank in their group, if all of it were measured '
+    'without error?" It holds the answer for about {level:.0%} of students.'
+)
+_LOCAL_CHANCE = (
+    "It allows for the group's own spread and size: in a small or an even group, measurement error "
+    "decides more of the order."
+)
+
+
+def tally_of(assessment: Assessment, which: Rows) -> pd.DataFrame:
+    """The outcomes that some rows have, with the number of "students" who have each."""
+    present, students = np.unique(which, return_counts=True)
+    return assessment.outcomes.iloc[present].assign(students=students)
+
+
+def count_by(tally: pd.DataFrame, *columns: str) -> Counter[Any]:
+    """How many students have each value of some columns. A missing value is not counted."""
+    keys = list(columns) if len(columns) > 1 else columns[0]
+    return Counter(tally.groupby(keys, sort=False)["students"].sum().to_dict())
+
+
+def by_topic(tally: pd.DataFrame) -> ByTopic:
+    """The results that have figures."""
+    return count_by(tally[tally["status"] == Status.SCORED], "topic")
+
+
+def summary_page(
+    assessment: Assessment, tally: pd.DataFrame, source: str, *, has_chart: bool
+) -> doc.Page:
+    """`source` says whose rows it has."""
+    question, topics = assessment.question, by_topic(tally)
+    side = "below" if question.below else "above"
+    title = (
+        f"Who is really {side} the cut?" if question.has_cut else "How sure are these percentiles?"
+    )
+    shared = (each[0] for each in zip(*topics, strict=True) if len(set(each)) == 1)
+    about = ", ".join(filter(None, shared))
+    blocks: list[doc.Block] = [
+        doc.title(title),
+        doc.note(f"{about}. {source}" if about else source),
+    ]
+    if not is_reportable(topics):
+        blocks += [doc.finding(TOO_FEW), *_counts(tally, has_calls=False)]
+        return doc.Page("Summary", SUMMARY_WIDTHS, blocks)
+    # A student has a result in each subject and term.
+    noun = "results" if len(topics) > 1 else "students"
+    if question.has_cut:
+        finding = f"Of {topics.total():,} {noun}, {_calls_finding(assessment, tally)}"
+    else:
+        finding = f"Among {topics.total():,} {noun}, {_bands_finding(tally)}"
+    scored = tally[tally["status"] == Status.SCORED]
+    scored = scored.assign(
+        tenth=[min(int(rounded(100 * p, 0)), 99) // 10 for p in scored["standing"]]
+    )
+    chart = _calls_chart(scored, noun) if question.has_cut else _bands_chart(scored)
+    listed = f'The sheet "{CLOSE_SHEET}" lists those students. ' * bool(
+        count_by(tally, "call")[Call.CLOSE]
+    )
+    blocks += [doc.finding(finding), *_counts(tally, has_calls=question.has_cut), doc.GAP]
+    blocks += [doc.Charts(_CHART_ROWS, [chart]) if has_chart else doc.note(_NO_CHART)]
+    blocks += [
+        doc.heading("How to read this"),
+        doc.paragraph(_ABOUT_CALLS if question.has_cut else _ABOUT_BANDS),
+    ]
+    blocks += [doc.note(f'{listed}The sheet "Method" says how the figures were made.')]
+    return doc.Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
+
+
+def breakdown_page(assessment: Assessment, tally: pd.DataFrame) -> doc.Page:
+    """The summary's counts for each grade, subject or the like."""
+    calls = list(Call) * assessment.question.has_cut
+    rows, sizes = [], []
+    for cohort, own in tally[tally["cohort"] >= 0].groupby("cohort"):
+        sizes.append(by_topic(own))
+        label, called = assessment.sitting.cohorts[cast(int, cohort)].label, count_by(own, "call")
+        rows.append([label, own["students"].sum(), sizes[-1].total(), *(called[c] for c in calls)])
+    shown, header = pooled(rows, sizes), ["Group", "Rows", *map(str, [Status.SCORED, *calls])]
+    blocks: list[doc.Block] = [
+        doc.title("The counts for each group"),
+        doc.note(
+            f"By {assessment.norms.matching}." + ("" if shown == rows else f" {POOLING_NOTE}")
+        ),
+        doc.Figures(header, shown, [None, *[doc.COUNT_FORMAT] * (len(header) - 1)], header_lines=2),
+    ]
+    return doc.Page("Breakdown", (46, *[9] * 5), blocks, repeated_row=2)
+
+
+def _calls_finding(assessment: Assessment, tally: pd.DataFrame) -> str:
+    calls, question = count_by(tally, "call"), assessment.question
+    whose = " of their group" if assessment.norms.matching.is_local else ""
+    cut = question.the_cut if question.cut is None else f"the cut ({question.the_cut}{whose})"
+    asked, other = (Call.BELOW, Call.ABOVE) if question.below else (Call.ABOVE, Call.BELOW)
+    first, second, close = (
+        counted(calls[call], "is", "are") for call in (asked, other, Call.CLOSE)
+    )
+    return (
+        f"{first} {asked.lower()} {cut}, {second} {other.lower()} it, and {close} too close to "
+        "call on this test alone."
+    )
+
+
+def _bands_finding(tally: pd.DataFrame) -> str:
+    known = tally[tally["low"] <= tally["high"]]
+    if known.empty:
+        return "every band runs past the norm table."
+    widths, students = known["high"] - known["low"], known["students"].to_numpy()
+    points = round(
+        100 * np.quantile(widths.to_numpy(), 0.5, weights=students, method="inverted_cdf")
+    )
+    span = f"about {points} percentile points" if points > 1 else "a percentile point or less"
+    return f"measurement error gives the typical percentile a band that spans {span}."
+
+
+def _counts(tally: pd.DataFrame, *, has_calls: bool) -> Iterator[doc.Block]:
+    statuses, calls = count_by(tally, "status"), count_by(tally, "call")
+    rows, scored = statuses.total(), statuses.pop(Status.SCORED, 0)
+    yield doc.heading("Counts")
+    yield counts({"Rows in the roster": rows, Status.SCORED: scored}, is_marked=True)
+    if has_calls:
+        yield counts({call: calls[call] for call in Call}, scored, indent=1)
+    yield counts({"With no figures": rows - scored}, is_marked=True)
+    yield counts({each: statuses[each] for each in Status if statuses[each]}, indent=1)
+
+
+def _calls_chart(scored: pd.DataFrame, noun: str) -> doc.Chart:
+    """How many have each call, by tenth of the scale, so that it shows no one student."""
+    students = count_by(scored, "call", "tenth")
+    layers = [
+        doc.Layer(call.value, [students[call, at] for at in range(len(_TENTHS))], colour)
+        for call, colour in _COLOURS.items()
+    ]
+    title = f"Where the {noun} stand against the cut"
+    about = f"{title}: a bar for each ten percentiles, coloured by the call."
+    up = count_axis(noun.capitalize(), max(count_by(scored, "tenth").values()))
+    return doc.Chart("column", title, about, _TENTHS_AXIS, up, _TENTHS, layers, legend={})
+
+
+def _bands_chart(scored: pd.DataFrame) -> doc.Chart:
+    known = scored[scored["low"] <= scored["high"]]
+    sums = known[["low", "high"]].mul(known["students"], axis=0).groupby(known["tenth"]).sum()
+    means = sums.div(known.groupby("tenth")["students"].sum(), axis=0)
+    low, high = 100 * means.reindex(range(len(_TENTHS)), fill_value=0).to_numpy().T
+    layers = [
+        doc.Layer("Band low", low.round(1).tolist(), None),
+        doc.Layer("Band", (high - low).round(1).tolist(), PALETTE[0]),
+    ]
+    title = "The average band, for each range of percentiles"
+    about = f"{title}, as a bar from its low end to its high end."
+    up = axis("Band, in percentiles", min=0, max=100, major_unit=10)
+    return doc.Chart("column", title, about, _TENTHS_AXIS, up, _TENTHS, layers)
+
+
+def explanations(norms: Norms, question: Question) -> Iterator[tuple[str, str]]:
+    """A label and a paragraph for the inputs, and for each kind of figure."""
+    matching, inputs, tail = norms.matching, norms.about(), (1 - question.level) / 2
+    if question.cuts is not None:
+        inputs += f" The cut {described(question.cuts)}."
+    if matching.columns:
+        inputs += f" Rows are {'ranked within' if matching.is_local else 'matched by'} {matching}."
+    yield "Inputs", inputs
+    yield "The band", _band(norms, question.level)
+    if not question.has_cut:
+        return
+    asked = _QUESTIONS["true" if norms.method == "sem" else norms.method][1]
+    asked = asked.format(side="below" if question.below else "above", cut=question.the_cut)
+    allowance = _LOCAL_CHANCE if matching.is_local else _regression(norms)
+    yield "The chance", f'It answers: "{asked}" {allowance}'
+    limits = f"over {1 - tail:.0%}", f"under {tail:.0%}"
+    above, below = limits[::-1] if question.below else limits
+    call = (
+        "A student is likely above the cut if the whole band is above it and the chance is "
+        f"{above}, and likely below if the whole band is below it and the chance "
+        f"is {below}. Every other student is too close to call."
+    )
+    if norms.rel is None and not matching.is_local:
+        call += (
+            " If a band is held at an end of the norm table, or runs past it, the chance decides."
+        )
+    yield "The call", call
+
+
+def accuracy_tables(assessment: Assessment) -> Iterator[doc.Block]:
+    """Rogosa's hit-rate and retest tables if there is one test, as far as its own norms reach."""
+    (cohort, *others), question = assessment.sitting.cohorts, assessment.question
+    if others or not isinstance(test := cohort.test, NormedTest):
+        return
+    is_averaged = isinstance(assessment.norms.sem, str)
+    hits = (
+        "The chance that a student's reported percentile is within so many points of the "
+        "percentile of their true score (Rogosa, 1999)."
+    ) + " The SEM at each score is the mean of the roster's." * is_averaged
+    retests = (
+        "The chance that the same student's percentiles from two sittings are within so many "
+        "points of each other."
+    )
+    within = [f"Within {100 * tol:g} point{'' if tol == 0.01 else 's'}" for tol in TOLERANCES]
+    ranks = sorted(filter(test.covers_rank, {*PERCENTILES, question.cut or 0.5}))
+    yield from [doc.NEW_PAGE] * question.has_cut
+    for title, about, chance in (
+        ("Hit rate of this test", hits, test.hit_rate),
+        ("Retest agreement of this test", retests, test.retest),
+    ):
+        rows = [[ordinal(p), *chance(p, np.array(TOLERANCES))] for p in ranks]
+        codes = [None, *[CHANCE_FORMAT] * len(TOLERANCES)]
+        yield from (doc.heading(title), doc.paragraph(about))
+        yield doc.Figures(["True percentile", *within], rows, codes, header_lines=2)
+
+
+def _band(norms: Norms, level: float) -> str:
+    if norms.matching.is_local:
+        return _LOCAL_BAND.format(level=level)
+    if norms.method == "sem":
+        return (
+            f'It answers: "How far could measurement error move this score?" It is the '
+            f"{level:.0%} band that publishers print: the score, less and plus "
+            f"{half_width(level):.3g} SEM, read as percentiles. It is centred on "
+            "the score, and makes no allowance for regression to the mean."
+        )
+    return (
+        f'It answers: "{_QUESTIONS[norms.method][0]}" It holds the answer for '
+        f"{level:.0%} of students with that percentile. {_regression(norms)}"
+    )
+
+
+def _regression(norms: Norms) -> str:
+    centre = (
+        "the middle of the norms"
+        if norms.group == NATIONAL_GROUP
+        else f"their group's mean, at the {ordinal(norms.group)} percentile"
+    )
+    return (
+        f"It allows for regression to the mean: students far from {centre} tend to be a little "
+        "nearer to it than their scores say."
+    )
