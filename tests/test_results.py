@@ -65,7 +65,7 @@ def test_students_keep_the_index_of_their_dataframe(command, index):
     students = run(given, where={"Region": "East"}, **options).students
     east = given[given.Region == "East"]
     assert students.index.equals(east.index)
-    assert students.iloc[:, 0].tolist() == east.iloc[:, 0].tolist()
+    assert students[given.columns[0]].tolist() == east.iloc[:, 0].tolist()
 
 
 def test_the_students_have_the_figures_and_a_named_index_is_not_repeated():
