@@ -1,4 +1,4 @@
-"""What XlsxWriter lacks, through its private parts. See also nameless_workbook and bulk_rows."""
+"""What XlsxWriter lacks, through its private parts. See also nameless_workbook."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
