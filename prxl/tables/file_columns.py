@@ -74,7 +74,7 @@ def read_columns(
     """Read columns from the table that has them, perhaps without its totals and footnotes."""
     table = read_table(source, reading, {"figures": names}, as_shown=False).chosen()
     if skip_summaries:
-        table = table.take(~(table.is_summary | table.is_footnote))
+        table = table.take(~table.is_note)
     if table.left_out and not reading.is_beside:
         table.require_rows()
     return [FileColumn.of(table, at) for at in table.figures]

@@ -30,7 +30,7 @@ from prxl.tables.headings import is_name, is_no_item, names_a_test, naming_colum
 from prxl.tables.item_cells import CodedCells, is_item_header, item_score
 from prxl.tables.reading import Reading
 from prxl.tables.student_ids import id_key, id_keys, is_no_id, refuse_repeats
-from prxl.tables.table import Table
+from prxl.tables.table import NOTES_LEFT_OUT, Table
 from prxl.tables.titles import filled
 
 MAX_RESPONSES = 100_000_000
@@ -46,7 +46,6 @@ _POINTS_LABEL = re.compile(
 _NAMES_OR_LABELS = re.compile(r"max(imum)?|master|marks|weights?|key \w")
 # A key, points or averages stand within so many rows of either end of the students.
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
-_SUMMARIES = "Totals, averages and notes left out"
 _ROWS_SAMPLED = 1_000
 # An option is as short as "B" or "AC", or is "true" or "false".
 _OPTION_LETTERS = 2
@@ -91,9 +90,9 @@ def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> Item
         for each in (is_key, is_points)
     )
     is_other = is_key | is_points
-    is_summary = (table.is_summary | table.is_footnote)[~is_other]
+    is_summary = table.is_note[~is_other]
     table = table.take(~is_other) if is_other.any() else table
-    table = table.without(is_summary, _SUMMARIES).require_rows()
+    table = table.without(is_summary, NOTES_LEFT_OUT).require_rows()
     width, cells = len(table.header), table.cells.to_numpy()
     for number, beyond in zip(table.numbers, cells[:, width:].tolist(), strict=True):
         if not all(map(is_blank, beyond)):
@@ -171,7 +170,7 @@ def refuse_non_students(
             )
     headings = [table.header[at] for at in ids]
     if not all(map(is_name, headings)) and naming_columns(headings):
-        refuse_repeats(table, ids, harm="they would count twice")
+        refuse_repeats(table, harm="they would count twice")
 
 
 def find_item_header(

@@ -11,17 +11,21 @@ import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.domains import Domain
-from prxl.core.errors import UnreadableError, option, worded
+from prxl.core.errors import OutOfRangeError, UnreadableError, option, worded
 from prxl.core.rank_caps import decimal_end_ranks, end_ranks
+from prxl.core.screening import CODES, FEWEST_STUDENTS
 from prxl.core.typed import Typed, Unit, Zero, has_digit, unit_of
-from prxl.tables.cells import Cell, as_text, as_typed
+from prxl.tables.cells import Cell, as_text, as_typed, quoted
 from prxl.tables.decimal_marks import plain_spellings
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, numbered, repeated
-from prxl.tables.headings import is_other_scale
+from prxl.tables.headings import is_other_scale, is_percentile
 from prxl.tables.table import Table
 
 # A printed 0 or 100 has been rounded from somewhere beyond the 1st or the 99th.
 _ROUNDED_ENDS = {0.0: Typed(1, "%", "<"), 1.0: Typed(99, "%", ">")}
+_HIGHEST_STANINE = 9
+# Slips of the hand are rarer than this share of a column, and a scale that runs past 100 is not.
+_MOST_SLIPS = 0.01
 
 
 class Status(StrEnum):
@@ -32,13 +36,18 @@ class Status(StrEnum):
     CODE = "A code, such as ABS"
     ZERO = "A percentile of 0, taken as not tested"
     IMPOSSIBLE = "An impossible or unreadable value"
+    FRACTION = "A value under 1, which may be a proportion"
     OUTSIDE = "Far outside the norm table"
     NO_TABLE = "No table to match"
     NO_NORMS = "In a group that cannot be ranked"
     MISFIT = "A percentile that does not fit its score"
     NO_CUT = "No usable cut"
     NO_PRECISION = "No usable reliability or SEM"
-    SUMMARY = "A summary row, such as Average"
+    SUMMARY = "A summary row or a footnote"
+
+
+# What to add, if a value that was set aside is a real percentile.
+IF_REAL = {Status.ZERO: option("zero", "rank"), Status.FRACTION: option("unit", "points")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +125,10 @@ class Scores:
         return self.is_open & (self.value > 0.01) & (self.value < 0.99)
 
     def remarks(self) -> Counter[str]:
-        """How many percentiles of 0 were set aside, under a label that has the cure."""
-        label = worded(f"{Status.ZERO} (if it is real, add {option('zero', 'rank')})")
-        return +Counter({label: int((self.status == Status.ZERO).sum())})
+        """How many percentiles were set aside, under labels that have any cure."""
+        labels = {each: f"{each} (if it is real, add {cure})" for each, cure in IF_REAL.items()}
+        labels[Status.IMPOSSIBLE] = Status.IMPOSSIBLE.value
+        return +Counter({worded(labels[each]): int((self.status == each).sum()) for each in labels})
 
     def shown(self, scale: int = 100) -> Cells:
         """The values as a list shows them, by default in points, or as written if not numbers."""
@@ -215,28 +225,59 @@ class Parsed(NamedTuple):
 
 
 def read_percentiles(table: Table, position: int, unit: Unit | None, zero: Zero) -> Scores:
-    """A column of percentiles, whose unit is found from its values unless it is given."""
+    """A column of percentiles, whose unit is found from its values unless it is given.
+
+    A stray value costs only its own row. A column of something else is refused.
+    """
     parsed = Parsed.read(table, position, may_hold_codes=True)
-    return parsed.percentiles(unit or _unit(parsed, table, position), zero)
+    bare = np.array([t.number if t and not t.states_points else nan for t in parsed.typed])
+    numbers = bare[parsed.which]
+    _refuse_scale_scores(table, position, numbers)
+    if unit:
+        return parsed.percentiles(unit, zero)
+    unit = _unit(table, position, numbers[(numbers > 0) & (numbers <= 100)])
+    # Beside 37 and 52, a 0.94 may well be the 94th. Beside 37.25 it is not.
+    ranks = bare[(bare >= 1) & (bare <= 100)]
+    decimals = next((n for n in range(3) if (ranks.round(n) == ranks).all()), None)
+    is_fraction = (bare > 0) & (bare < 1) & (decimals is not None and bare.round(decimals) != bare)
+    typed = [None if is_out else t for t, is_out in zip(parsed.typed, is_fraction, strict=True)]
+    read = parsed._replace(typed=typed).percentiles(unit, zero)
+    return read.without(is_fraction[parsed.which], Status.FRACTION)
 
 
-def _unit(parsed: Parsed, table: Table, position: int) -> Unit:
-    bare = [
-        (typed.number, count)
-        for typed, count in zip(parsed.typed, np.bincount(parsed.which), strict=True)
-        if typed and not typed.states_points and 0 < typed.number <= 100
-    ]
-    title = table.title(position)
-    unit = unit_of(*np.reshape(bare, (-1, 2)).T, may_hold_codes=True)
+def _refuse_scale_scores(table: Table, position: int, numbers: Array) -> None:
+    """Among scale scores, those under 100 would pass for percentiles."""
+    rows = np.flatnonzero((numbers > 100) & ~np.isin(numbers, CODES))
+    share = len(rows) / max((~np.isnan(numbers)).sum(), 1)
+    if share >= (_MOST_SLIPS if len(set(numbers[rows].tolist())) > 1 else 0.5):
+        cell = table.column(position)[rows[0]]
+        raise OutOfRangeError(
+            f"{table.place(table.numbers[rows[0]], position)} is {quoted(cell)}, which is not a "
+            f"percentile. Values over 100: {len(rows):,}, so the column may hold scores. Name the "
+            "column of percentiles, or correct those values, or name each code, as in "
+            f"{option('missing', as_text(cell).strip())}."
+        )
+
+
+def _unit(table: Table, position: int, bare: Array) -> Unit:
+    """`bare` has each number that could be a percentile, and does not state its unit."""
+    title, heading = table.title(position), table.header[position]
+    unit = unit_of(bare, may_hold_codes=True)
     if unit is None:
         raise UnreadableError(
             f"{title} has little or nothing above 1, so its unit is unclear: add "
             f"{option('unit', 'proportion')} if 0.94 means the 94th percentile, or else "
             f"{option('unit', 'points')}."
         )
-    if is_other_scale(table.header[position]):
+    cure = f"name the column of percentiles, or if these are they, add {option('unit', unit)}."
+    if is_other_scale(heading):
         raise UnreadableError(
-            f"{title} has the heading of another scale, such as stanines, NCEs or scores: name the "
-            f"column of percentiles, or if these are they, add {option('unit', unit)}."
+            f"{title} has the heading of another scale, such as stanines, NCEs or scores: {cure}"
+        )
+    # A few students may all be under the 10th, but then the heading must say what the numbers are.
+    is_doubtful = len(bare) >= (FEWEST_STUDENTS if is_percentile(heading) else 1)
+    if is_doubtful and bare.max() <= _HIGHEST_STANINE:
+        raise UnreadableError(
+            f"{title} has nothing above {_HIGHEST_STANINE}, like stanines: {cure}"
         )
     return unit

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from prxl.core.errors import UnreadableError, option
 from prxl.tables.cells import Cell, as_text, quoted, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, mapped, numbered
+from prxl.tables.headings import is_name, naming_columns, sitting_columns
 from prxl.tables.table import Table
 
 # What an export or a failed lookup writes for a student with no ID.
 _NO_IDS = {"", "-", "--", "?", ".", "#n/a", "n/a", "na", "nan", "none", "null", "unknown"}
 _COLUMNS_NAMED, _STUDENTS_NAMED = 6, 3
+# Up to this share of the rows may repeat a name by chance.
+_NAMESAKES = 0.05
 
 
 def id_key(cell: Cell) -> str:
@@ -58,19 +61,54 @@ def counting_rows(students: Rows, has_result: Mask, size: int) -> Rows:
     return rows[~rows.index.duplicated("last")].reindex(range(size), fill_value=-1).to_numpy()
 
 
-def refuse_repeats(
-    table: Table, ids: Sequence[int], *within: NDArray[Any], harm: str, cure: str = ""
-) -> None:
+def id_columns(table: Table) -> list[int]:
+    """Those that were named, or else the first that is headed as an ID, or else the names."""
+    evident = naming_columns(table.header)
+    ids = [at for at in evident if not is_name(table.header[at])]
+    return table.roles.get("id") or ids[:1] or evident
+
+
+def sittings(table: Table) -> list[int]:
+    """The columns that say what was tested, and when. One of scores may be headed Test."""
+    return [at for at in sitting_columns(table.header) if at not in table.figures]
+
+
+def _repeats(table: Table, *within: NDArray[Any]) -> Rows:
+    """The first two rows of each student who has several with the same values `within`."""
+    ids = id_columns(table)
+    students, firsts = students_of(keys := id_keys(table, ids), len(table), *within)
+    later = np.flatnonzero(firsts[students] != np.arange(len(table)))
+    if later.size and not table.roles.get("id") and is_name(table.header[ids[0]]):
+        # Children share a first name often, and a whole name seldom.
+        are_whole = len(keys) > 1 or all(" " in key for key in keys[0][later])
+        later = later if are_whole and len(later) > max(1, _NAMESAKES * len(table)) else later[:0]
+    later = later[~pd.Index(students[later]).duplicated()]
+    return np.column_stack([firsts[students[later]], later])
+
+
+def repeats_remark(table: Table, has_result: Mask) -> list[str]:
+    """Tell of any student with two results for one test, where each row stands by itself."""
+    ids = id_columns(table)
+    # Few rosters have any, and a quick look spares them a close one.
+    if not ids or pd.Index(table.column(ids[0]), dtype=object).is_unique:
+        return []
+    keys, table = table.keys(sittings(table)), table.take(has_result)
+    pairs = table.numbers[_repeats(table, *(key[has_result] for key in keys))]
+    return [
+        f"Students with several results for one test, each of which is counted: {len(pairs):,}, "
+        f"as in rows {one} and {other}."
+        for one, other in pairs[:1]
+    ]
+
+
+def refuse_repeats(table: Table, *within: NDArray[Any], harm: str, cure: str = "") -> None:
     """Refuse a student who has two rows with the same values `within`, which would do `harm`.
 
     `cure` is any other way than `where` to keep such rows apart.
     """
-    students, firsts = students_of(id_keys(table, ids), len(table), *within)
-    later = np.flatnonzero(firsts[students] != np.arange(len(table)))
-    later = later[~pd.Index(students[later]).duplicated()]
-    if not later.size:
+    ids, later = id_columns(table), _repeats(table, *within)
+    if not (pairs := later[:_STUDENTS_NAMED].tolist()):
         return
-    pairs = np.column_stack([firsts[students[later]], later])[:_STUDENTS_NAMED].tolist()
     cells, numbers = table.cells.to_numpy(), table.numbers
     named = "; ".join(
         f"{as_named(cells[other, ids])} in rows {numbers[one]} and {numbers[other]}"

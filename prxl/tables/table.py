@@ -24,6 +24,7 @@ from prxl.tables.totals import Summaries, footnotes
 Source: TypeAlias = PathLike | pd.DataFrame | OpenSheet
 
 HIDDEN_LEFT_OUT = "Hidden rows left out"
+NOTES_LEFT_OUT = "Summary rows and notes left out, such as Average"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".ods")
 
 
@@ -175,6 +176,15 @@ class Table:
     def is_footnote(self) -> Mask:
         """The rows that are notes, above the students or below them."""
         return footnotes(self.cells.to_numpy(), self.is_summary)
+
+    @property
+    def is_note(self) -> Mask:
+        """The rows that are either, and so are no student's."""
+        return self.is_summary | self.is_footnote
+
+    def without_notes(self) -> "Table":
+        """The students' rows, of which there must be some."""
+        return self.without(self.is_note, NOTES_LEFT_OUT).require_rows()
 
     def require_rows(self) -> "Table":
         """The table, unless it has no rows to use."""

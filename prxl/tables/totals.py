@@ -142,14 +142,25 @@ def _without_own_groups(labels: dict[int, str]) -> dict[int, str]:
 
 
 def footnotes(cells: NDArray[np.object_], is_summary: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Mark the rows that are a lone cell of words, above all the students or below them."""
-    found = np.zeros(len(cells), dtype=bool)
+    """Mark the rows that are a lone cell of words, above all the students or below them.
+
+    One that is as short as others in its column is a student with no results, or a code.
+    """
+    lone: dict[int, tuple[int, str]] = {}
     for rows in (range(len(cells)), reversed(range(len(cells)))):
         for row in rows:
-            texts = [as_text(cell) for cell in cells[row] if not is_blank(cell)]
-            found[row] = len(texts) == 1 and sum(map(str.isalpha, texts[0])) > 3
-            if texts and not (found[row] or is_summary[row]):
+            texts = [
+                (at, as_text(cell)) for at, cell in enumerate(cells[row]) if not is_blank(cell)
+            ]
+            if len(texts) == 1 and sum(map(str.isalpha, texts[0][1])) > 3:
+                lone[row] = texts[0]
+            elif texts and not is_summary[row]:
                 break
+    found = np.zeros(len(cells), dtype=bool)
+    students = np.setdiff1d(np.flatnonzero(~is_summary)[: len(lone) + _NEARBY_ROWS], list(lone))
+    for row, (at, text) in lone.items():
+        most = max((len(as_text(cell).split()) for cell in cells[students, at]), default=0)
+        found[row] = len(text.split()) > most or ":" in text or not text.strip()[0].isalnum()
     return found
 
 

@@ -150,7 +150,6 @@ TWO_TERMS = "ID,Term,A,B\n1,Fall,90,90\n1,Spring,91,92"
     ("files", "options", "reason"),
     [
         (["A,B\n90,118\n50,96"], {}, r"row 2, column 'B' is \"118\", which is not a percentile"),
-        (["A,B\n90,0.94\n50,96\n50,70"], {}, "among percentiles from 0 to 100"),
         (["A,B\n90,\n50,ABS"], {}, "'B' has no percentiles"),
         (["A,C\n90,90"], {}, "no column 'B'"),
         ([TWO_TERMS], {"id": "ID"}, "1 in rows 2 and 3, .*two results for A.*Term ..Fall"),

@@ -57,7 +57,7 @@ def test_a_stated_unit(students):
         [true_chance(0.94), true_chance(0.94), None]
     )
     assert "at the 1st percentile" in students([1], unit="points")[0][SENTENCE]
-    assert "not as 94" in students([0.94, 50, 60])[0]["Note"]
+    assert "not as 94" in students([0.94, 50.25, 60])[0]["Note"]
 
 
 @cache

@@ -27,9 +27,9 @@ def test_a_summary_row_keeps_its_place_and_gets_no_figures(students, summary, tm
     assert [row["Name"] for row in rows if row["Sentence for parents"]] == ["S1", "Max", "S2"]
     assert (rows[4]["PR"], rows[4]["Band low"]) == (70, None)
     assert "not a student" in rows[4]["Note"]
-    assert ["A summary row, such as Average", 2] in summary()
+    assert ["A summary row or a footnote", 3] in summary()
     made = report(tmp_path / "in.csv", tmp_path / "out.csv", **OPTIONS)
-    assert made.no_figures == {"Blank": 1, "A summary row, such as Average": 2}
+    assert made.no_figures == {"A summary row or a footnote": 3}
 
 
 def test_total_may_be_a_subtest(students):

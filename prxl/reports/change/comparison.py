@@ -20,7 +20,14 @@ from prxl.reports.parents.audiences import topics_of
 from prxl.tables.cells import as_text, quoted, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, picked
 from prxl.tables.headings import group_kind, subject_columns
-from prxl.tables.student_ids import counting_rows, id_keys, lacks_id, refuse_repeats, students_of
+from prxl.tables.student_ids import (
+    counting_rows,
+    id_keys,
+    lacks_id,
+    refuse_repeats,
+    sittings,
+    students_of,
+)
 from prxl.tables.table import Table
 
 _TERMS_NAMED = 8
@@ -70,17 +77,13 @@ def pair(table: Table, terms: Sequence[Term]) -> Pairs:
     within = [name for name in terms[0].norms.matching.matched if group_kind(name) != "grade"]
     ids, others = id_keys(table, table.roles["id"]), table.keys(map(table.find, within))
     students, firsts = students_of(ids, len(table), *others)
+    # With no ID to pair by, a student may have a row for each subject.
+    apart = [*others, *table.keys(() if ids else sittings(table))]
     for term in terms:
         rows = term.rows[term.has_result]
         harm = f"they have two results in {term.value or 'one term'}"
         cure = f", or keep subjects apart with {option('match')}"
-        refuse_repeats(
-            table.take(rows),
-            table.roles["id"],
-            *(key[rows] for key in others),
-            harm=harm,
-            cure=cure,
-        )
+        refuse_repeats(table.take(rows), *(key[rows] for key in apart), harm=harm, cure=cure)
     places = [counting_rows(students[term.rows], term.has_result, len(firsts)) for term in terms]
     first, second = (picked(term.rows, own, -1) for term, own in zip(terms, places, strict=True))
     has_both = np.logical_and(

@@ -102,8 +102,7 @@ def change_report(asked: ChangeOptions) -> ChangeReport:
     table = read_table(
         asked.results, asked.reading, figures, {**labels, "match": norms[0].matching.matched}
     ).chosen()
-    table = table.without(table.is_summary, "Summary rows left out, such as Average")
-    table, sides = rows_of_terms(table.require_rows(), asked)
+    table, sides = rows_of_terms(table.without_notes(), asked)
     values = as_text(asked.first), as_text(asked.second)
     terms = [Term(table, *each) for each in zip(sides, norms, values, strict=True)]
     return ChangeReport(asked, Comparison(table, terms, pair(table, terms), level), languages)

@@ -27,9 +27,9 @@ from prxl.reports.result import Part
 from prxl.reports.roster.outcomes import Assessment
 from prxl.tables.cells import as_text, in_order
 from prxl.tables.grouping import Cells, Rows, grouped, numbered
-from prxl.tables.headings import is_stage, naming_columns, sitting_columns
+from prxl.tables.headings import is_stage
 from prxl.tables.scores import Status
-from prxl.tables.student_ids import refuse_repeats
+from prxl.tables.student_ids import refuse_repeats, sittings
 
 MAX_GROUPS = 10_000
 
@@ -123,9 +123,7 @@ class Groups:
         if not self.is_local:
             # Schools with a cut each, say, may still be compared.
             keys = [at for at in keys if not is_stage(table.header[at]) and at not in named]
-        # A column of scores may be headed Test or Measure.
-        sittings = [at for at in sitting_columns(table.header) if at not in table.figures]
-        parting = list(dict.fromkeys([*sittings, *keys]))
+        parting = list(dict.fromkeys([*sittings(table), *keys]))
         naming = [at for at in named if at not in parting] or named
         self.heading = ", ".join(table.header[at] for at in naming)
         ranks = GroupRanks(*assessment.outcomes[["standing", "least", "most"]].to_numpy().T)
@@ -179,7 +177,6 @@ class Groups:
         # A student who counted twice would narrow the band, and could lift a group over 10.
         refuse_repeats(
             table.take(is_named),
-            table.roles["id"] or naming_columns(table.header),
             *(key[is_named] for key in (files, *keys)),
             harm="they would count twice in one group",
             cure=f", or part them with {option('by')}",

@@ -31,6 +31,7 @@ _NO_FIGURES = {
     Status.BLANK: "No figures: the {noun} is blank.",
     Status.CODE: "No figures: {cell} is a code, not a {noun}.",
     Status.IMPOSSIBLE: "No figures: {cell} is not a possible {noun}.",
+    Status.FRACTION: "No figures: {cell} may be a proportion, or a rank below the 1st.",
     Status.OUTSIDE: "No figures: {value:.15g} is far outside the norm table, or is a code.",
     Status.NO_TABLE: "No figures: no table matches this row.",
     Status.NO_NORMS: "No figures for this row's group. {fault}",
@@ -38,7 +39,7 @@ _NO_FIGURES = {
     Status.NO_CUT: "No figures: the cut is {cell}, but must be a percentile above 0 and below 100.",
     Status.ZERO: "No figures: 0 is taken to mean that the student was not tested.",
     Status.NO_PRECISION: "No figures: the {precision} is {cell}, but must be {domain}.",
-    Status.SUMMARY: "No figures: this row is a summary, not a student.",
+    Status.SUMMARY: "No figures: this row is a summary or a footnote, not a student.",
 }
 _ODD_SEM = f"No figures: the SEM is {{cell}}, at least {MOST_SEM_RATIO} times the usual one."
 _FIGURES = "placed", "error", "rank", "low", "high", "chance", "cut", "standing", "least", "most"
@@ -130,7 +131,7 @@ def _refuse_mixed_cohorts(norms: Norms, sitting: Sitting) -> None:
                 ranked.keys(map(table.find, matching.columns)),
                 "they would be ranked twice",
             )
-            refuse_repeats(ranked, table.roles["id"], *keys, harm=harm)
+            refuse_repeats(ranked, *keys, harm=harm)
     elif norms.is_own:
         # Two terms' norms may be near enough to pass for one, unless the ranks fit exactly.
         ranks = np.where(sitting.ranks.is_vague, nan, sitting.ranks.value)

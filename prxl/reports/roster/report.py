@@ -42,11 +42,15 @@ from prxl.reports.roster.students import Students, with_sentences
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, Rows, grouped, mapped, marked
 from prxl.tables.reading import several_names
-from prxl.tables.scores import Status
+from prxl.tables.scores import IF_REAL, Status
 from prxl.tables.sources import read_table
+from prxl.tables.student_ids import repeats_remark
 from prxl.tables.table import Table, is_table, short_name
 
-_ZERO_ADVICE = f"If 0 is a real percentile on this test, add {option('zero', 'rank')}."
+_ADVICE = {
+    Status.ZERO: f"If 0 is a real percentile on this test, add {IF_REAL[Status.ZERO]}.",
+    Status.FRACTION: f"If the values under 1 are below the 1st, add {IF_REAL[Status.FRACTION]}.",
+}
 
 
 class Report(ListedResult[RosterOptions]):
@@ -95,8 +99,7 @@ class Report(ListedResult[RosterOptions]):
             raise UnreadableError(
                 f"{table.title(table.figures[0])} gives no row any figures. Row "
                 f"{assessment.sitting.table.numbers[row]}, for one: {outcomes['note'].iloc[row]}"
-                + f" {_ZERO_ADVICE}"
-                * bool(statuses[Status.ZERO])
+                + "".join(f" {advice}" for status, advice in _ADVICE.items() if statuses[status])
             )
         self.rows, self.with_figures = len(table), statuses[Status.SCORED]
         self.too_close = (
@@ -109,6 +112,8 @@ class Report(ListedResult[RosterOptions]):
         self.no_table = {cohorts[at].name: count for at, count in unmatched.items()}
         faults = count_by(tally, "cohort", "fault")
         self.no_norms = {(cohorts[at].name, why): count for (at, why), count in faults.items()}
+        has_figures = (assessment.outcomes["status"] == Status.SCORED).to_numpy()[self._which]
+        self._repeats = repeats_remark(table, has_figures)
         self.left_out = dict(Counter(table.counts_left_out) + Counter(assessment.norms.hidden_rows))
 
     @property
@@ -168,6 +173,7 @@ class Report(ListedResult[RosterOptions]):
         paragraphs = list(explanations(norms, question))
         if is_enough and (ranges := tally["students"][tally["bound"].notna()].sum()):
             paragraphs.append(("Ranges", f"Ranks that are ranges, such as >99: {ranges:,}."))
+        paragraphs += [("Repeats", each) for each in self._repeats if not by]
         # Nor may it count the others' home languages.
         paragraphs += [
             ("Languages", each) for each in self._languages.remarks(counts_unknown=not by)
@@ -190,8 +196,8 @@ class Report(ListedResult[RosterOptions]):
         )
         for (key, why), count in self.no_norms.items():
             yield f"Rows of {key or 'the roster'}, with no figures: {count:,}. {why}"
-        if Status.ZERO in self.no_figures:
-            yield worded(_ZERO_ADVICE)
+        yield from (worded(text) for status, text in _ADVICE.items() if status in self.no_figures)
+        yield from self._repeats
         if (groups := self.groups) is not None:
             place = (
                 f", in {and_more(self.group_files)}"
@@ -233,7 +239,7 @@ def report(asked: RosterOptions) -> Report:
     table = read_table(
         asked.roster, asked.reading, figures, {"match": matching.columns, **labels}
     ).chosen()
-    students = table.take(~table.is_summary) if table.is_summary.any() else table
+    students = table.take(~table.is_note) if table.is_note.any() else table
     if labels["by"]:
         # A row such as "North Total" gets no file of its own.
         parts = set(_files_of(students).tolist())

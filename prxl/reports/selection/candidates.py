@@ -10,18 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from prxl.accuracy.group_ranks import GroupRanks
-from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.core.errors import UnreadableError, option
 from prxl.reports.jobs import sources_in
 from prxl.reports.selection.options import SelectionOptions
-from prxl.tables.cells import as_text, as_typed, name_key, quoted, value_key
+from prxl.tables.cells import as_text, name_key, quoted, value_key
 from prxl.tables.grouping import Mask, Rows, marked, numbered
-from prxl.tables.headings import is_name, naming_columns, school_and_grade
+from prxl.tables.headings import naming_columns, school_and_grade
 from prxl.tables.reading import several_names
-from prxl.tables.scores import Scores, Status, read_percentiles
+from prxl.tables.scores import Scores, read_percentiles
 from prxl.tables.sources import Roles, read_table
 from prxl.tables.student_ids import (
     as_named,
     counting_rows,
+    id_columns,
     id_keys,
     lacks_id,
     refuse_repeats,
@@ -30,7 +31,6 @@ from prxl.tables.student_ids import (
 from prxl.tables.table import Table, short_name, where_label
 
 _VALUES_NAMED = 8
-_HIGHEST_STANINE = 9
 
 
 class Found(NamedTuple):
@@ -51,11 +51,7 @@ class ResultFile:
     def __init__(
         self, whole: Table, stem: str, tests: Sequence[str], asked: SelectionOptions
     ) -> None:
-        table = whole.chosen()
-        is_note = table.is_summary | table.is_footnote
-        table = table.without(
-            is_note, "Summary rows and notes left out, such as Average"
-        ).require_rows()
+        table = whole.chosen().without_notes()
         self._label_at, self._rank_at = (
             table.position(name) if name else None for name in (asked.test_column, asked.percentile)
         )
@@ -70,9 +66,10 @@ class ResultFile:
         chosen = dict.fromkeys([*evident, *map(table.position, several_names(asked.keep))])
         self.shown = [at for at in chosen if at is not None and at not in [*ids, *own]]
         # Without an ID each row is a student, so one with two rows would be judged twice.
-        for at in [at for at in naming_columns(header) if not is_name(header[at]) and not ids][:1]:
-            cure = f", or add {option('id', header[at])} if each has some of the tests"
-            refuse_repeats(table, [at], harm="they would be judged twice", cure=cure)
+        if not ids:
+            joining = " ".join(option("id", header[at]) for at in id_columns(table))
+            cure = f", or add {joining} if each has some of the tests"
+            refuse_repeats(table, harm="they would be judged twice", cure=cure)
         self.found: dict[int, Found] = {}
         for test, (name, position) in enumerate(zip(tests, own, strict=True)):
             if place := self._place_of(name, position, stem):
@@ -104,36 +101,12 @@ class ResultFile:
         return self._rank_at, rows
 
     def _ranks(self, position: int, rows: Mask) -> Scores:
-        table, unit = self.table.take(rows), self._asked.unit
-        ranks, title = (
-            read_percentiles(table, position, unit, self._asked.zero),
-            table.title(position),
-        )
-        # Among scale scores, those under 100 would pass for percentiles.
-        for row in np.flatnonzero(ranks.status == Status.IMPOSSIBLE):
-            raise OutOfRangeError(
-                f"{table.place(table.numbers[row], position)} is {quoted(ranks.cells[row])}, "
-                "which is not a percentile: correct it, or if it is a code, add "
-                f"{option('missing', as_text(ranks.cells[row]).strip())}. Every test needs "
-                "percentiles, not scores."
-            )
-        for row in np.flatnonzero(
-            (ranks.value < 0.01) & (ranks.low == ranks.high) & (unit is None)
-        ):
-            if (typed := as_typed(ranks.cells[row])) is None or not typed.unit:
-                raise UnreadableError(
-                    f"{table.place(table.numbers[row], position)} is {quoted(ranks.cells[row])}, "
-                    "among percentiles from 0 to 100: correct it, or if it is below the 1st, add "
-                    f"{option('unit', 'points')}."
-                )
+        table = self.table.take(rows)
+        ranks = read_percentiles(table, position, self._asked.unit, self._asked.zero)
         if not ranks.is_known.any():
             raise UnreadableError(
-                f"{title} has no percentiles: it starts with {quoted(ranks.cells[0])}."
-            )
-        if unit is None and round(100 * np.nanmax(ranks.value)) <= _HIGHEST_STANINE:
-            raise UnreadableError(
-                f"{title} has nothing above {_HIGHEST_STANINE}, like stanines: name the column of "
-                f"percentiles, or if these are they, add {option('unit', 'points')}."
+                f"{table.title(position)} has no percentiles: it starts with "
+                f"{quoted(ranks.cells[0])}."
             )
         return ranks
 
@@ -254,7 +227,7 @@ class Candidates:
     ) -> None:
         """Refuse a second result in one table, or in an `earlier` one, which has each's name."""
         harm = f"they have two results for {self._names[test]}"
-        refuse_repeats(table, table.roles["id"], harm=harm)
+        refuse_repeats(table, harm=harm)
         for student in earlier.keys() & students:
             row = students.index(student)
             name = as_named(table.column(at)[row] for at in table.roles["id"])
