@@ -15,6 +15,8 @@ def test_a_local_rank_is_the_mid_rank_and_keeps_its_labels():
     pd.testing.assert_series_equal(test.rank(scores), (scores.rank() - 0.5) / 29)
     assert test.cut_chance(scores, 0.8).isna().equals(scores.isna())
     assert test.call([90, 109], 0.5).tolist() == [prxl.Call.BELOW, prxl.Call.ABOVE]
+    low, high = test.band(125)
+    assert low < high == test.rank(125)
     with pytest.raises(prxl.NotAvailableError, match="both sides"):
         test.cut_chance(100, 0.999)
 
@@ -68,6 +70,9 @@ def test_only_the_item_that_was_made_easier_has_drifted():
         (lambda: prxl.group_places(0.9, [[0.5, 0.6], [50, 60]]), "Group 2: observed is 60"),
         (lambda: prxl.group_places(0.9, [[0.5, 0.6], [0.5]]), "Group 2: One student"),
         (lambda: prxl.option_statistics([list("AB")] * 5, "ABC"), "key's 3 items"),
+        (lambda: prxl.option_statistics([[1, 2], [2, 1]], "AB"), "nobody chose"),
+        (lambda: prxl.item_drift(-np.eye(9), np.eye(9)), "from 0 up"),
+        (lambda: prxl.item_drift(np.diag([99, *[1] * 8]), np.eye(9)), "99"),
         (lambda: prxl.item_drift(np.ones((9, 5)), np.ones((9, 4))), "the same 4 or more"),
         (lambda: prxl.item_drift(np.full((9, 5), 2), np.ones((9, 5)), 1), "max_points"),
     ],

@@ -72,11 +72,15 @@ def test_a_few_low_ranks_under_their_own_heading_are_percentiles():
     assert report(pd.DataFrame({"PR": [4, 7]}), percentile="PR", rel=0.9).with_figures == 2
 
 
-@pytest.mark.parametrize("note", ["Source: office", "Printed by the office", "*Provisional"])
+@pytest.mark.parametrize(
+    "note", ["Source: office", "Printed by the office for its own use", "*Provisional"]
+)
 def test_a_footnote_is_no_student_but_a_lone_name_is(job, note):
     names = [f"Child {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]
     table = roster(Name=names).drop(columns="ID")
-    made, ranked = job(pd.concat([table, pd.DataFrame({"Name": ["Wei Zhang", note]}, [24, 25])]))
+    made, ranked = job(
+        pd.concat([table, pd.DataFrame({"Name": ["Abad de la Cruz", note]}, [24, 25])])
+    )
     assert len(ranked) == 24
     assert 24 in made.students.index
     if job.name == "report":

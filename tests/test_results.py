@@ -136,3 +136,39 @@ def test_every_option_that_a_message_names_is_declared():
     named = {name for text in texts for name in re.findall(r"""\boption\(["'](\w+)["']""", text)}
     assert len(named) > 30
     assert named <= declared
+
+
+def test_an_input_is_kept_safe_after_the_working_folder_changes(tmp_path, monkeypatch):
+    (tmp_path / "in.csv").write_text("PR\n50\n")
+    monkeypatch.chdir(tmp_path)
+    made = report("in.csv", percentile="PR", rel=0.9)
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(prxl.InputError, match="is an input"):
+        made.write(tmp_path / "in.csv", force=True)
+
+
+@pytest.mark.parametrize("index", [["S1", "S2"], pd.Index([101, 102], name="Name")])
+def test_students_have_the_columns_that_were_given(index):
+    roster = pd.DataFrame({"Name": ["Ann", "Bo"], "PR": [40, 60]}, index)
+    students = report(roster, percentile="PR", rel=0.9).students
+    pd.testing.assert_frame_equal(students.iloc[:, :2], roster, check_dtype=False)
+
+
+def test_a_key_with_labels_goes_by_them():
+    answers = pd.read_csv(example("answers"), index_col=0)
+    key, answers = answers.iloc[0], answers.iloc[1:]
+    totals = items_report(answers, key=key.sort_index()).students["Total"]
+    assert totals.tolist() == (answers == key).sum(axis=1).tolist()
+    for each in (key.sort_index(), key.to_dict(), ",".join(key)):
+        found = prxl.option_statistics(answers, each)
+        assert [item for item, own in zip(answers, found, strict=True) if own.rival] == ["Q17"]
+
+
+def test_a_slip_in_the_call_is_named():
+    roster = pd.DataFrame({"PR": [50]})
+    with pytest.raises(TypeError, match=r"^report\(\)"):
+        report(roster, percentil="PR")
+    with pytest.raises(prxl.InputError, match="dictionary"):
+        report(roster, percentile="PR", rel=0.9, where="Grade=3")
+    with pytest.raises(prxl.InputError, match="not a DataFrame"):
+        report(roster, roster, percentile="PR", rel=0.9)

@@ -193,7 +193,9 @@ def group_places(
     >>> group_places(0.9, [[0.9, 0.92, 0.95, 0.93], [0.4, 0.5, 0.45], [0.42, 0.55, 0.38]])
     [(1, 1), (2, 3), (2, 3)]
     """
-    sem = float(error_sd(np.asarray(one_number("rel", rel, RELIABILITY))))
+    if (given := one_number("rel", rel, RELIABILITY)) is None:
+        raise UnreadableError("rel is missing: give the test's reliability.")
+    sem = float(error_sd(np.asarray(given)))
     means = []
     for number, observed in enumerate(groups, 1):
         with blaming(f"Group {number}"):

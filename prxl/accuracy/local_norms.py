@@ -83,7 +83,8 @@ class LocalTest(RankedTest):
             for end in self._others_below(centre + side * width * spread, centre, spread)[:1]
         )
         rank = self.rank(score)
-        return Band(np.clip(low, self.lowest_rank, rank), np.clip(high, rank, self.highest_rank))
+        low, high = np.clip([low, high], self.lowest_rank, self.highest_rank)
+        return Band(np.minimum(low, rank), np.maximum(high, rank))
 
     @elementwise(score=FINITE, cut=PROPORTION, sem=POSITIVE)
     def cut_chance(self, score: Numbers, cut: Numbers, *, sem: Numbers = None) -> Result:

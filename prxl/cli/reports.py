@@ -45,7 +45,7 @@ def command_for(job: Job[..., object]) -> click.Command:
         callback=run,
         params=[_parameter(name, each, types[name]) for name, each in declared.items()],
         short_help=summary,
-        help="\n\n".join([summary, *files, "prxl never changes them.", f"\b\n{options.examples}"]),
+        help="\n\n".join([summary, *files, f"\b\n{options.examples}"]),
     )
 
 

@@ -24,6 +24,8 @@ _DELETE, _SHARE_ALL, _OPEN_EXISTING, _INVALID_HANDLE = 0x10000, 7, 3, -1
 
 def check_suffix(path: PathLike, *suffixes: str) -> Path:
     """Refuse a name that would make Excel take the file for another kind."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"The output is a file's name, not a {type(path).__name__}.")
     if Path(path).suffix.lower() not in suffixes:
         raise InputError(f"{path} has the wrong ending: end it with {' or '.join(suffixes)}.")
     return Path(path)

@@ -26,6 +26,10 @@ PILE, NARROW_GAP, WIDE_GAP = 3, 0.125, 0.5
 FLOOR_SHARE, RUN = 0.01, 3
 # How far, in steps, a listed score may lie from a point of the scale and still be that point.
 SLACK = 1e-6
+# A score of up to this many points is never taken for a code.
+SURELY_POINTS = 4
+# An answer sheet has room for one digit, so these are codes if they are this far above the rest.
+ONE_DIGIT_CODES, CODE_GAP = (7, 8, 9), 4
 _OFF_STEP_SHARE = 0.01
 _CODE_CURE = "{drop} if it is a code, or give {range} if it is real"
 
@@ -85,6 +89,24 @@ def refuse_codes(listed: Array, counts: Array, *, below: bool, above: bool) -> N
     suspect &= counts > 0
     if suspect.any():
         raise MisfitError.of(listed[suspect][0], f"stands apart from the rest: {_CODE_CURE}")
+
+
+def code_among_marks(marks: Array) -> float | None:
+    """The first of an item's marks that looks like a code, if any does."""
+    listed, counts = np.unique(marks, return_counts=True)
+    lower, upper = listed[:-1], listed[1:]
+    is_leap = (lower > 0) & (upper > 2 * lower + 2)
+    is_leap |= np.isin(upper, ONE_DIGIT_CODES) & (upper - lower >= CODE_GAP)
+    # A code is the top score, or one of the top three if most students are below the gap.
+    has_most_below = 2 * counts.cumsum()[:-1] > counts.sum()
+    is_leap &= (has_most_below & (upper >= listed[-3:][0])) | (upper == listed[-1])
+    if is_leap.any():
+        return float(upper[is_leap][0])
+    try:
+        refuse_codes(listed, counts.astype(float), below=False, above=True)
+    except MisfitError as error:
+        return float(error.score)
+    return None
 
 
 def refuse_off_step(listed: Array, counts: Array, steps: float) -> None:

@@ -13,6 +13,7 @@ from scipy.special import ndtri
 from prxl.core.arrays import Array, Numbers, as_floats, labels_of, require_same_labels
 from prxl.core.domains import POSITIVE
 from prxl.core.errors import OutOfRangeError, UnreadableError
+from prxl.core.screening import SURELY_POINTS, code_among_marks
 from prxl.equating.moments import tally
 
 # The chance of flagging any item when none has drifted, and the least shift that is worth a flag.
@@ -54,6 +55,16 @@ def item_drift(x: Numbers, y: Numbers, max_points: Numbers = None) -> Drift:
             f"x and y each need students' marks on the same {FEWEST_COMMON_ITEMS} or more items."
         )
     marks, items = np.vstack([x, y]), x.shape[1]
+    if marks.min() < 0:
+        raise OutOfRangeError(
+            f"A mark is {marks.min():g}, but marks run from 0 up: clear any code."
+        )
+    for item in np.flatnonzero((marks.max(axis=0) > SURELY_POINTS) & (max_points is None)):
+        if (code := code_among_marks(marks[:, item])) is not None:
+            raise OutOfRangeError(
+                f"Item {item + 1} has {code:g}, which stands apart from its other marks: clear it "
+                "if it is a code, or give max_points if it is real."
+            )
     highest = np.fmax(marks.max(axis=0), 1 if max_points is None else 0)
     points = highest if max_points is None else as_floats("max_points", max_points)
     POSITIVE.check_whole("max_points", points)

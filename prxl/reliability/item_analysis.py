@@ -1,6 +1,6 @@
 """Each item's difficulty and discrimination, and which items need a second look."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prxl.core.arrays import Array, Numbers, as_floats
-from prxl.core.errors import UnreadableError
+from prxl.core.arrays import Array, Numbers, as_floats, labels_of
+from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.reliability.item_scores import BlankRule, ItemScores, Responses
 
 # In standard errors: how far below 0 a correlation must be to suggest a wrong key, and how far
@@ -136,16 +136,25 @@ class OptionStatistics:
     rival: str | None
 
 
-def option_statistics(answers: Any, key: Sequence[object]) -> list[OptionStatistics]:
+def option_statistics(answers: Any, key: Any) -> list[OptionStatistics]:
     """Distractor analysis, for each item. A student who answered nothing is left out.
 
     answers: The options that were chosen, with a row for each student and a column for each item.
     key: Each item's right option, as the answers write it, as in "BDAC". "A/B" allows either.
+        A dictionary or a Series is matched with a DataFrame's columns by name.
 
     >>> option_statistics([list("AB"), list("AB"), list("CB"), list("CA")], "AB")[1].shares.tolist()
     [0.25, 0.75]
     """
     block = np.asarray(answers, dtype=object)
+    if hasattr(key, "keys"):
+        names = labels_of(answers)[1] if labels_of(answers)[1:] else key.keys()
+        if lacking := [name for name in names if name not in key]:
+            raise UnreadableError(f"key has no answer to {lacking[0]!r}: add it.")
+        key = [key[name] for name in names]
+    key = key.split(",") if isinstance(key, str) and "," in key else key
+    if not isinstance(key, Collection):
+        raise UnreadableError("key must have each item's right option.")
     if block.ndim != 2 or block.shape[1] != len(key):
         raise UnreadableError(f"answers needs a column for each of the key's {len(key)} items.")
     columns = (np.unique(list(map(_option, each)), return_inverse=True) for each in block.T)
@@ -153,11 +162,23 @@ def option_statistics(answers: Any, key: Sequence[object]) -> list[OptionStatist
         Choices.of(names.tolist(), which, _option(right).split("/"))
         for (names, which), right in zip(columns, key, strict=True)
     ]
+    refuse_foreign_key(choices, "answers", "key")
     items = ItemScores.of(np.column_stack([each.scores for each in choices]))
     if not items.used.all():
         raise UnreadableError(f"Nobody answered item {items.used.argmin() + 1}: leave it out.")
     kept = (replace(each, chosen=each.chosen[items.kept]) for each in choices)
     return [item_options(items, item, each) for item, each in enumerate(kept)]
+
+
+def refuse_foreign_key(choices: Sequence[Choices], source: str, key: str) -> None:
+    """A key in letters would mark every answer in digits wrong, and so would any key on scores."""
+    unchosen = sum(not (each.scores == 1).any() for each in choices)
+    if 2 * unchosen > len(choices):
+        raise OutOfRangeError(
+            f"In {source}, nobody chose the key's answer to {unchosen} of {len(choices)} items: "
+            f"write the key as the answers are written, or leave out {key} if the items "
+            "are already scored."
+        )
 
 
 def _option(answer: object) -> str:

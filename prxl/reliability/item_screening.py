@@ -8,14 +8,10 @@ import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, option
-from prxl.core.screening import MisfitError, refuse_codes
+from prxl.core.screening import SURELY_POINTS, code_among_marks
 
 # An item may be worth this many points unasked, or so many times as much as the usual item.
 MOST_POINTS, MOST_TIMES_USUAL = 10, 4
-# A score of up to this many points is never taken for a code.
-SURELY_POINTS = 4
-# An answer sheet has room for one digit, so these are codes if they are this far above the rest.
-ONE_DIGIT_CODES, CODE_GAP = (7, 8, 9), 4
 # With fewer students or fewer parts, a real item could match a sum by chance.
 FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS = 5, 10, 3
 _ROWS_COMPARED, _SUMMARY_ROWS = 2000, 5
@@ -94,8 +90,7 @@ def refuse_strays(scores: Array, tops: Array, has_zero: bool, labels: ItemLabels
     usual = max(np.sort(tops)[(len(tops) - 1) // 2], 1)
     limit = max(MOST_POINTS, MOST_TIMES_USUAL * usual)
     for item in np.flatnonzero(tops > SURELY_POINTS).tolist():
-        listed, counts = np.unique(scores[:, item], return_counts=True)
-        if (code := _code_among(listed, counts.astype(float))) is not None:
+        if (code := code_among_marks(scores[:, item])) is not None:
             place = labels.response(int((scores[:, item] == code).argmax()), item)
             raise OutOfRangeError(
                 f"{place} is {code:.15g}, which stands apart from the item's other scores: "
@@ -118,23 +113,6 @@ def refuse_strays(scores: Array, tops: Array, has_zero: bool, labels: ItemLabels
             f"No score in {labels.source or 'responses'} is 0, so these may be the options that "
             f"were chosen: {marking}, or {cure} if they are scores."
         )
-
-
-def _code_among(listed: Array, counts: Array) -> float | None:
-    """The first of an item's distinct scores that looks like a code, if any does."""
-    lower, upper = listed[:-1], listed[1:]
-    is_leap = (lower > 0) & (upper > 2 * lower + 2)
-    is_leap |= np.isin(upper, ONE_DIGIT_CODES) & (upper - lower >= CODE_GAP)
-    # A code is the top score, or one of the top three if most students are below the gap.
-    has_most_below = 2 * counts.cumsum()[:-1] > counts.sum()
-    is_leap &= (has_most_below & (upper >= listed[-3:][0])) | (upper == listed[-1])
-    if is_leap.any():
-        return float(upper[is_leap][0])
-    try:
-        refuse_codes(listed, counts, below=False, above=True)
-    except MisfitError as error:
-        return float(error.score)
-    return None
 
 
 def _follows_total(own: Array, rest: Array, parts: int) -> bool:

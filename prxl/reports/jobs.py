@@ -217,6 +217,8 @@ def job(
             return run(asked).write(path, force=asked.force, progress=asked.progress)
 
         declared = cast(type[Options], options).declared
+        # So that Python's own error for a wrong keyword names the function that was called.
+        vars(options)["__init__"].__qualname__ = run.__name__
         own = inspect.signature(options).parameters
         in_order = sorted((own[name] for name in declared), key=lambda each: each.kind)
         made = inspect.signature(run).return_annotation

@@ -1,6 +1,7 @@
 """What every job gives: its figures, which can be looked at, or written."""
 
 import hashlib
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -24,7 +25,7 @@ from prxl.tables.reading import Progress
 from prxl.tables.table import Table
 
 MAX_FILES = 10_000
-_NAME_BYTES = 80
+_NAME_BYTES, _ROWS_COMPARED = 80, 5
 
 # The values that one file's students share, such as their school. With none, it has them all.
 Part = tuple[str, ...]
@@ -38,6 +39,10 @@ class Result(ABC, Generic[_Asked]):
         # A result may pass between processes, and a function that shows progress may not.
         self.asked = asked.but(progress=None)
         self.files: tuple[Path, ...] = ()
+        # The working folder may have changed by the time that it is written.
+        self._inputs = [
+            Path(t).absolute() for t in asked.tables if isinstance(t, str | os.PathLike)
+        ]
 
     @abstractmethod
     def document(self, part: Part = ()) -> Document:
@@ -76,7 +81,7 @@ class Result(ABC, Generic[_Asked]):
             if progress:
                 progress(done, total)
 
-        with drafting(path, force=force, inputs=self.asked.tables) as drafts:
+        with drafting(path, force=force, inputs=self._inputs) as drafts:
             for part, own in zip(sizes, list(map(drafts.check, paths)), strict=True):
                 render(self.document(part), own, drafts, tell)
         self.files = tuple(paths)
@@ -103,7 +108,7 @@ class ListedResult(Result[_Asked]):
     def students(self) -> pd.DataFrame:
         """Each student's row of the report, under the index of a DataFrame that was given."""
         index = self.labels
-        columns = [c for c in self.listed.columns if index is None or c.name not in index.names]
+        columns = [c for c in self.listed.columns if index is None or not _is_level(c, index)]
         frame = pd.DataFrame(dict(enumerate(map(_values, columns))), dtype=object).infer_objects()
         frame = frame.set_axis([column.name for column in columns], axis=1)
         return frame if index is None else frame.set_axis(index)
@@ -136,6 +141,16 @@ def labels_at(table: Table, rows: Rows | slice = slice(None)) -> "pd.Index | Non
 def and_more(files: Sequence[Path]) -> str:
     """The first file, and how many others there are."""
     return f"{files[0]} and {len(files) - 1:,} more" if len(files) > 1 else str(files[0])
+
+
+def _is_level(column: ListColumn, index: "pd.Index") -> bool:
+    """Whether a column only repeats the index, from which it was made."""
+    for level, name in enumerate(index.names):
+        if column.name in (map(str, [name]) if name is not None else ("index", f"level_{level}")):
+            labels = index.get_level_values(level)[:_ROWS_COMPARED]
+            cells = column.cells[:_ROWS_COMPARED]
+            return list(map(as_text, labels)) == list(map(as_text, cells))
+    return False
 
 
 def _values(column: ListColumn) -> object:

@@ -115,8 +115,8 @@ class OpenSheet:
             if isinstance(value, bool):
                 return logical(value)
             if not isinstance(value, int | float):
-                return value
-            codes = self.formats[column] if self.formats else "General"
+                return _cell(value)
+            codes = (self.formats[column] if column < len(self.formats) else None) or "General"
             return error_in(value) or number(value, codes if isinstance(codes, str) else codes[row])
 
         for row in range(max(header[0] + 1 - top, 0), len(self.values)):

@@ -7,8 +7,8 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.arrays import Array, Numbers
-from prxl.core.errors import UnreadableError
-from prxl.reliability.item_analysis import Choices
+from prxl.core.errors import UnreadableError, option
+from prxl.reliability.item_analysis import Choices, refuse_foreign_key
 from prxl.reliability.item_scores import BlankRule, ItemScores, stated_points
 from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import Cell, is_blank, shown
@@ -20,7 +20,6 @@ from prxl.tables.item_keys import (
     choices_in,
     key_in_row,
     read_key,
-    refuse_foreign_key,
     refuse_foreign_rows,
 )
 from prxl.tables.item_layout import (
@@ -179,7 +178,7 @@ def _marked(
         )
     each = (choices_in(cells, item, entry, reading) for item, entry in enumerate(entries))
     choices = {item: own for item, own in enumerate(each) if own}
-    refuse_foreign_key(list(choices.values()), labels.source)
+    refuse_foreign_key(list(choices.values()), labels.source, option("key"))
     refuse_foreign_rows(list(choices.values()), labels)
     scores = np.empty(cells.codes.shape)
     scored = [at for at in range(len(names)) if at not in choices]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.core.errors import UnreadableError, option
 from prxl.reliability.item_analysis import Choices
 from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import Cell, as_text, is_blank, value_key
@@ -40,6 +41,8 @@ class Key:
 
 def read_key(key: AnswerKey, reading: Reading) -> Key:
     """A key, however it was given."""
+    if isinstance(key, pd.Series) and not isinstance(key.index, pd.RangeIndex):
+        key = {str(item): answer for item, answer in key.items()}
     if isinstance(key, Mapping):
         found = Key(list(key.values()), items=list(map(str, key)))
     elif is_table(key):
@@ -112,17 +115,6 @@ def choices_in(cells: CodedCells, item: int, entry: Cell, reading: Reading) -> C
 def _option_name(cell: Cell) -> str:
     name = value_key(cell).upper()
     return re.sub(r"\W", "", name) if _PUNCTUATED_LETTERS.fullmatch(name) else name
-
-
-def refuse_foreign_key(choices: Sequence[Choices], source: str) -> None:
-    """A key in letters would mark every answer in digits wrong, and so would any key on scores."""
-    unchosen = sum(not (each.scores == 1).any() for each in choices)
-    if 2 * unchosen > len(choices):
-        raise OutOfRangeError(
-            f"In {source}, nobody chose the key's answer to {unchosen} of {len(choices)} items: "
-            f"write the key as the answers are written, or leave out {option('key')} if the items "
-            "are already scored."
-        )
 
 
 def refuse_foreign_rows(choices: Sequence[Choices], labels: ItemLabels) -> None:

@@ -63,6 +63,8 @@ class Reading:
         if header_row is not None and (not isinstance(header_row, int) or header_row < 1):
             raise UnreadableError(f"{option('header_row')} must be a row's number, from 1 up.")
         hidden = hidden_rows and choose(option("hidden_rows"), hidden_rows, HIDDEN_ROWS)
+        if where and not isinstance(where, Mapping):
+            raise UnreadableError(f"{option('where')} is a dictionary, such as {{'Grade': 3}}.")
         wanted = {str(name): _keys(values) for name, values in (where or {}).items()}
         codes = missing_codes("missing", missing)
         return cls(

@@ -74,7 +74,7 @@ def read_table(
     )
     table.refuse_uncalculated(range(cells.shape[1]) if as_shown else [*needed, *table.choosing])
     is_header = _repeated_headers(table, measured[0] if measured else min(filled(header)))
-    return table.take(~is_header) if is_header.any() else table
+    return table.without(is_header, "Repeats of the header")
 
 
 def _grids(source: Source, reading: Reading, stack: ExitStack) -> list[Grid]:

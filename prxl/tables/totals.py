@@ -18,6 +18,8 @@ from prxl.tables.headings import is_descriptor, is_subtest, naming_columns
 
 # An unlabelled total or average is looked for in so many last rows, under so many students or more.
 SUMMARY_ROWS, FEWEST_SUMMARISED = 10, 9
+# A name may have so many more words than any other in its column.
+_LONGER_NAME = 3
 PARTS_OF_A_POINT = (1, 2, 20)
 
 _AGGREGATE = r"(?:sub)?totals?|averages?|avg|mean|median"
@@ -144,7 +146,7 @@ def _without_own_groups(labels: dict[int, str]) -> dict[int, str]:
 def footnotes(cells: NDArray[np.object_], is_summary: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Mark the rows that are a lone cell of words, above all the students or below them.
 
-    One that is as short as others in its column is a student with no results, or a code.
+    One that is about as short as others in its column is a student with no results, or a code.
     """
     lone: dict[int, tuple[int, str]] = {}
     for rows in (range(len(cells)), reversed(range(len(cells)))):
@@ -160,7 +162,8 @@ def footnotes(cells: NDArray[np.object_], is_summary: NDArray[np.bool_]) -> NDAr
     students = np.setdiff1d(np.flatnonzero(~is_summary)[: len(lone) + _NEARBY_ROWS], list(lone))
     for row, (at, text) in lone.items():
         most = max((len(as_text(cell).split()) for cell in cells[students, at]), default=0)
-        found[row] = len(text.split()) > most or ":" in text or not text.strip()[0].isalnum()
+        is_long = len(text.split()) > most + _LONGER_NAME
+        found[row] = is_long or ":" in text or not text.strip()[0].isalnum()
     return found
 
 

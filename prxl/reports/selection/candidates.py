@@ -181,8 +181,10 @@ class Candidates:
 
     def _check_join(self) -> None:
         members = [set(owners.tolist()) for owners in self.owners]
-        for file, own in zip(self.files, members, strict=True):
-            self.remarks[f"Students not in {short_name(file.table.name)}"] += self.size - len(own)
+        names = [short_name(file.table.name) for file in self.files]
+        for number, (name, own) in enumerate(zip(names, members, strict=True), 1):
+            name = f"table {number}" if names.count(name) > 1 else name
+            self.remarks[f"Students not in {name}"] = self.size - len(own)
         for one, other in combinations(range(len(members)), 2):
             first, second = (
                 self._loose(members[a] - members[b]) for a, b in ((one, other), (other, one))

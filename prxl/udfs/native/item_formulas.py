@@ -3,11 +3,11 @@
 ITEMREL refuses every block that the add-in refuses, and a few that it could tell apart.
 """
 
+from prxl.core.screening import SURELY_POINTS
 from prxl.reliability.item_screening import (
     FEWEST_COUNTED,
     FEWEST_FOR_SUBTOTAL,
     FEWEST_PARTS,
-    SURELY_POINTS,
 )
 from prxl.udfs.declaration import literal
 from prxl.udfs.native.readers import each_cell

@@ -1,7 +1,9 @@
 """The template workbook: Rogosa's exhibits, live, and sheets for the user's own test."""
 
 import datetime
+import gc
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
 
@@ -61,7 +63,11 @@ def build(
     presets |= {"tolerance": tolerance, "standard": standard}
     tell = progress or (lambda share: None)
     tell(0)
-    with writing(path, force=force) as draft:
+    with ExitStack() as stack, writing(path, force=force) as draft:
+        # Formulas are many small objects that all stay alive, so collecting only costs time.
+        if gc.isenabled():
+            stack.callback(gc.enable)
+            gc.disable()
         sheets = describe(edition, presets, exhibits)
         tell(_DESCRIBING)
         # In memory first, since XlsxWriter would disguise a full disk.
