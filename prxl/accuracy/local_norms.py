@@ -71,6 +71,11 @@ class LocalTest(RankedTest):
         ranks = np.round((self._upto[below] + self._upto[upto]) / 2 / self.size, 14)
         return np.where(np.isnan(score), np.nan, ranks)
 
+    def score_at(self, p: float) -> float:
+        """The score that has a rank, or would have."""
+        scores = np.unique(self._scores)
+        return float(np.interp(p, self.rank(scores), scores))
+
     @elementwise(score=FINITE, level=PROPORTION, sem=POSITIVE)
     def band(self, score: Numbers, level: Numbers = ONE_SD_LEVEL, *, sem: Numbers = None) -> Band:
         """Where the true rank lies. It is stretched, if need be, to hold the reported rank."""

@@ -198,6 +198,10 @@ class NormedTest(RankedTest):
         tau_1, tau_2 = self._true_score("p_1", p_1), self._true_score("p_2", p_2)
         return ndtr(-np.abs(tau_1 - tau_2) / np.hypot(self._sem(tau_1), self._sem(tau_2)))
 
+    def score_at(self, p: float) -> float:
+        """The score that has a rank."""
+        return float(self._score_at_rank(np.array([p]))[0])
+
     def _sem(self, score: Array) -> Array:
         return np.interp(score, self._sem_scores, self._sems)
 

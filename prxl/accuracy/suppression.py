@@ -4,37 +4,92 @@ A reader is taken to know how many students have figures, and how many are over 
 table and in the whole file. No page has the mean of all the students.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 FEWEST_REPORTED = 10
 # A share of 0% or 100% would tell of every student, so a count this near either shows as a bound.
 NEAR_NONE = 1
 
-# Results, counted by their subject, term and the like. One student may have a result in each.
-ByTopic = Counter[Hashable]
+_Codes = NDArray[np.intp]
 
 
-def is_reportable(results: ByTopic) -> bool:
-    """Whether the results surely come from enough students."""
-    return max(results.values(), default=0) >= FEWEST_REPORTED
+class Privacy:
+    """The one check of what a file's pages may count, since anyone may see those.
 
-
-def to_pool(groups: Sequence[ByTopic]) -> set[int]:
-    """Which groups' counts must be added together, as one row.
-
-    That row holds two groups or more, and enough students, unless there are no more to add.
+    It knows each result's topic, such as its subject and term, since one student may have a result
+    in each. Each of `answers` numbers the results' answers to one question, with -1 for none.
     """
-    pooled: set[int] = set()
-    together = ByTopic()
-    for at in sorted(range(len(groups)), key=lambda at: max(groups[at].values(), default=0)):
-        is_exposed = bool(pooled) and (len(pooled) == 1 or not is_reportable(together))
-        if groups[at] and (is_exposed or not is_reportable(groups[at])):
-            pooled.add(at)
-            together += groups[at]
-    return pooled
+
+    def __init__(self, topics: _Codes, *answers: _Codes) -> None:
+        self._topics, self._answers = topics, answers
+
+    def has_enough(self, rows: _Codes | slice = slice(None)) -> bool:
+        """Whether every question that some results answer is surely answered by enough students."""
+        sizes = [np.bincount(self._topics[rows][each[rows] >= 0]) for each in self._answers]
+        sizes = [each for each in sizes if each.size]
+        return bool(sizes) and all(each.max() >= FEWEST_REPORTED for each in sizes)
+
+    def shows(self, rows: _Codes | slice = slice(None)) -> bool:
+        """Whether they may be counted by answer. If all have one, that tells of every child."""
+        counts = (np.bincount(each[rows][each[rows] >= 0]) for each in self._answers)
+        is_alike = (own.max() >= own.sum() - NEAR_NONE for own in counts if own.size)
+        return self.has_enough(rows) and not any(is_alike)
+
+    def to_pool(self, groups: Sequence[_Codes], *, by_answer: bool = True) -> set[int]:
+        """Which groups must be added together as one row, so that the totals give none away.
+
+        That row holds two groups or more, and may be shown if the whole may.
+        """
+        allows = self.shows if by_answer else self.has_enough
+        answered = (at for at, rows in enumerate(groups) if self._has_any(rows))
+        in_order = sorted(answered, key=lambda at: len(groups[at]))
+        pooled = [at for at in in_order if not allows(groups[at])]
+        for at in [at for at in in_order if at not in {*pooled}] if pooled else ():
+            if len(pooled) > 1 and allows(np.concatenate([groups[each] for each in pooled])):
+                break
+            pooled.append(at)
+        return set(pooled)
+
+    def allows_both(self, one: _Codes, other: _Codes) -> bool:
+        """Whether two ways of grouping the results may both be counted, as by school and by grade.
+
+        The groups are the nodes of a graph, and each result joins its two. Subtracting some
+        groups from others leaves just the results across a cut of that graph.
+        """
+        nodes, ends = one.max() + other.max() + 2, np.array([one, other + one.max() + 1])
+        for answers in self._answers:
+            # An answer can be worked out unless it could be swapped for others round a cycle.
+            for answer in np.unique(answers[answers >= 0]):
+                arrows = np.where(answers == answer, ends, ends[::-1])[:, answers >= 0]
+                parts = _components(arrows, nodes, "strong")
+                if (parts[arrows[0]] != parts[arrows[1]]).any():
+                    return False
+        topics = self._topics
+        while (is_across := ends[0] != ends[1]).any():
+            ends, topics = np.sort(ends[:, is_across], axis=0), topics[is_across]
+            edges, sizes = np.unique(np.vstack([ends, topics]), axis=1, return_counts=True)
+            if sizes.max() < FEWEST_REPORTED:
+                return False
+            ends = _components(edges[:2, sizes >= FEWEST_REPORTED], nodes, "weak")[ends]
+        return True
+
+    def _has_any(self, rows: _Codes) -> bool:
+        return any((each[rows] >= 0).any() for each in self._answers)
+
+
+def _components(arrows: _Codes, nodes: int, connection: Literal["weak", "strong"]) -> _Codes:
+    # Few reports need these, and they are slow to import.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(arrows.shape[1]), (arrows[0], arrows[1])), (nodes, nodes))
+    return np.asarray(connected_components(graph, connection=connection)[1], dtype=np.intp)
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,6 +31,8 @@ def as_flag(cure: Cure) -> str:
     flag, value = "--" + cure.keyword.replace("_", "-"), cure.value
     if value is None or value is True:
         return flag
+    if isinstance(value, dict):
+        value = "=".join(*value.items())
     return f"{flag} {value}" if re.fullmatch(r"[\w.=-]+", str(value)) else f'{flag} "{value}"'
 
 
@@ -67,6 +69,15 @@ class InputError(ValueError):
     def cures(self) -> list[Cure]:
         """The options that the message names, in its order."""
         return [Cure(*json.loads(mark)) for mark in _MARKED.findall(self.marked)]
+
+    def renaming(self, keywords: Mapping[str, str]) -> Self:
+        """The same error, which advises other options in place of some."""
+
+        def renamed(mark: re.Match[str]) -> str:
+            keyword, value = json.loads(mark[1])
+            return option(keywords.get(keyword, keyword), value)
+
+        return type(self)(_MARKED.sub(renamed, self.marked))
 
     @classmethod
     def raise_where(cls, bad: ArrayLike, values: ArrayLike, message: Callable[[str], str]) -> None:

@@ -114,18 +114,19 @@ def refuse_off_step(listed: Array, counts: Array, steps: float) -> None:
     if len(listed) < 3:
         return
     gaps = np.diff(listed)
-    usual = np.sort(gaps)[len(gaps) // 2]
-    added_points = steps - (listed[-1] - listed[0]) / usual
     # However many students have it, 777 among scores that go in tens is no score.
     is_code = np.isin(listed, CODES) & (listed > THREE_DIGITS) & (len(listed) > FEWEST_STUDENTS)
-    off = is_off((listed - listed[np.where(is_code, 0, counts).argmax()]) / usual)
-    is_few = counts[off & ~is_code].sum() < _OFF_STEP_SHARE * counts.sum()
-    if off.any() and is_few and 2 * off.sum() < added_points and (~off).sum() > 2:
-        raise MisfitError.of(
-            listed[off][0],
-            f"is off the step of {usual:.6g} that the rest are on: correct it, {{drop}} if it is a "
-            "code, or give {step} if it is real",
-        )
+    # On a scale of three scores, the two gaps beside a stray are most of the gaps.
+    for usual in (np.sort(gaps)[len(gaps) // 2], *[gaps.max()] * (len(gaps) == 3)):
+        added_points = steps - (listed[-1] - listed[0]) / usual
+        off = is_off((listed - listed[np.where(is_code, 0, counts).argmax()]) / usual)
+        is_few = counts[off & ~is_code].sum() < _OFF_STEP_SHARE * counts.sum()
+        if off.any() and is_few and 2 * off.sum() < added_points and (~off).sum() > 2:
+            raise MisfitError.of(
+                listed[off][0],
+                f"is off the step of {usual:.6g} that the rest are on: correct it, {{drop}} if it "
+                "is a code, or give {step} if it is real",
+            )
 
 
 def _is_unbroken(listed: Array) -> bool:

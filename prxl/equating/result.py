@@ -152,12 +152,20 @@ class Equating:
             ]
         )
 
-    def scale_scores(self, raw: Numbers, scaled: Numbers, *, step: float = 1) -> "DataFrame":
-        """Each X score's scale score, from Y's raw-to-scale table, unrounded and to `step`."""
-        step = one_number("step", step, POSITIVE) or 1.0
-        unrounded, rounded = to_scale_scores(
-            self._equivalents, self.y.observed.scale, raw, scaled, step
-        )
+    def scale_scores(
+        self, raw: Numbers, scaled: Numbers, *, step: float = 1, cut: float | None = None
+    ) -> "DataFrame":
+        """Each X score's scale score, from Y's raw-to-scale table, unrounded and to `step`.
+
+        With Y's raw pass mark as `cut`, a score that fails is never rounded up to the passing one.
+        """
+        step, y = one_number("step", step, POSITIVE) or 1.0, self.y.observed.scale
+        unrounded, rounded = to_scale_scores(self._equivalents, y, raw, scaled, step)
+        if cut is not None:
+            passes = self.x.observed.scores >= self.cut(cut).x_cut
+            passing = to_scale_scores(np.array([cut]), y, raw, scaled, step)[1]
+            failing = np.minimum(rounded, (passing - step).round(10))
+            rounded = np.where(passes, np.maximum(rounded, passing), failing)
         return _frame(
             {"score": self.x.observed.scores, "unrounded": unrounded, "scale_score": rounded}
         )

@@ -58,7 +58,7 @@ def item_reliability(
     *,
     strata: Strata = None,
     max_points: Numbers = None,
-    blanks: BlankRule = "zero",
+    blanks: BlankRule | None = None,
     level: float = INTERVAL_LEVEL,
 ) -> ItemReliability:
     """A test's reliability, from one sitting's item scores.
@@ -67,7 +67,8 @@ def item_reliability(
     strata: Each item's content area or the like, for stratified alpha.
     max_points: What each item is worth, or all of them. The default is its highest score.
     blanks: Whether a blank scores "zero", or is a reason to "drop" its student. A student who has
-        nothing but blanks is always left out.
+        nothing but blanks is always left out. By default a blank scores 0, but items that many
+        students seem not to have been given are refused.
     level: How sure the interval is.
 
     >>> item_reliability([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]])

@@ -61,7 +61,7 @@ def sem_table(
     method: SemMethod = "keats",
     strata: Strata = None,
     max_points: Numbers = None,
-    blanks: BlankRule = "zero",
+    blanks: BlankRule | None = None,
 ) -> SemTable:
     """The conditional SEM at every total. Where a formula gives none, or 0, the nearest stand in.
 

@@ -66,7 +66,7 @@ class ItemStatistics:
 
 
 def item_statistics(
-    responses: Responses, *, max_points: Numbers = None, blanks: BlankRule = "zero"
+    responses: Responses, *, max_points: Numbers = None, blanks: BlankRule | None = None
 ) -> ItemStatistics:
     """Classical item analysis.
 
@@ -214,6 +214,39 @@ def item_options(items: ItemScores, item: int, choices: Choices) -> OptionStatis
     is_rival = (z > RIVAL_Z) & (lead > RIVAL_LEAD_Z)
     rival = choices.options[z.argmax()] if is_rival.any() else None
     return OptionStatistics(choices.options, shares, rest_r, rival)
+
+
+@dataclass(frozen=True, eq=False)
+class UnscoredItem:
+    """An item that is no part of the total, such as a pretest item, among its `takers`.
+
+    `blanks` counts those of them who left it out. The rest is as in `ItemStatistics`.
+    """
+
+    name: str
+    takers: int
+    blanks: int
+    difficulty: float = np.nan
+    total_r: float = np.nan
+    flag: ItemFlag = ItemFlag.NONE
+    rival: str | None = None
+
+
+def unscored_item(
+    name: str, marks: Array, points: float, totals: Array, choices: Choices | None
+) -> UnscoredItem:
+    """From its takers' `marks`, with NaN where one left it out, and their totals."""
+    counts = name, len(marks), int(np.isnan(marks).sum())
+    scores = np.column_stack([np.nan_to_num(marks), totals])
+    if not len(marks) or np.ptp(scores.sum(axis=1)) == 0:
+        return UnscoredItem(*counts)
+    # The total stands in for the rest of the test.
+    everyone, both = np.ones(len(marks), dtype=bool), np.ones(2, dtype=bool)
+    pair = ItemScores(scores, (name, ""), np.array([points, 1]), 0 * both, everyone, both, 0)
+    options = {0: item_options(pair, 0, choices)} if choices else {}
+    found = with_doubted_keys(item_statistics(pair), options)
+    rival = options[0].rival if options else None
+    return UnscoredItem(*counts, found.difficulty[0], found.rest_r[0], found.flags[0], rival)
 
 
 def _binary_correlation(covariance: Array, share: Array, variance: float) -> Array:

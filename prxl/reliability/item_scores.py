@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 from prxl.core.arrays import Array, Numbers, as_floats, labels_of
 from prxl.core.domains import POSITIVE, choose
 from prxl.core.errors import NotAvailableError, OutOfRangeError, UnreadableError
-from prxl.reliability.item_screening import ItemLabels, refuse_non_items, refuse_strays
+from prxl.reliability.item_screening import (
+    ItemLabels,
+    refuse_non_items,
+    refuse_not_given,
+    refuse_strays,
+)
+from prxl.reliability.not_given import likely_not_given
 
 BlankRule = Literal["zero", "drop"]
 BLANK_RULES: tuple[BlankRule, ...] = get_args(BlankRule)
@@ -42,13 +48,16 @@ class ItemScores:
         cls,
         responses: "Responses",
         max_points: Numbers = None,
-        blanks: BlankRule = "zero",
+        blanks: BlankRule | None = None,
         labels: ItemLabels | None = None,
     ) -> "ItemScores":
-        """Check some responses, where NaN is a blank. Wholly blank rows and columns are dropped."""
+        """Check some responses, where NaN is a blank. Wholly blank rows and columns are dropped.
+
+        Without a rule for `blanks` they score 0, unless some items seem not to have been given.
+        """
         if isinstance(responses, ItemScores):
             return responses
-        rule, given = choose("blanks", blanks, BLANK_RULES), _as_block(responses)
+        rule, given = choose("blanks", blanks or "zero", BLANK_RULES), _as_block(responses)
         labels = labels or _own_labels(responses, given.shape)
         # One pass shows that most tables have no blank.
         is_blank = np.isnan(given) if np.isnan(given.sum()) else np.zeros((1, 1), dtype=bool)
@@ -64,6 +73,8 @@ class ItemScores:
                 labels = _narrowed(labels, sat, used)
             missed = is_blank.sum(axis=0)
         points = _checked_points(scores, stated, bool((given == 0).any()), labels)
+        if not blanks and missed.any() and (unseen := likely_not_given(scores, is_blank)).any():
+            refuse_not_given(np.flatnonzero(unseen).tolist(), labels)
         if rule == "drop" and missed.any():
             kept[sat] = is_whole = ~is_blank.any(axis=1)
             scores = scores[is_whole]
@@ -198,7 +209,7 @@ def _checked_points(
         _refuse_off_range(scores, scores > stated, "up to its maximum", cure, labels)
     # An item that nobody got right is taken to be worth as much as the least of the others.
     least = tops.min(where=tops > 0, initial=max(tops.max(), 1))
-    points = np.ceil(np.where(tops > 0, tops, least)) if stated is None else stated
+    points = np.where(tops > 0, tops, least) if stated is None else stated
     if points.sum() > MAX_POINTS:
         raise OutOfRangeError(
             f"{labels.item(int(points.argmax()))} takes the test past the limit of "

@@ -14,6 +14,8 @@ from prxl.core.screening import SURELY_POINTS, code_among_marks
 MOST_POINTS, MOST_TIMES_USUAL = 10, 4
 # With fewer students or fewer parts, a real item could match a sum by chance.
 FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS = 5, 10, 3
+# Items worth several points correlate well above this, and the numbers of options do not.
+_FEWEST_OPTIONS, _LEAST_CORRELATION = 3, 0.05
 _ROWS_COMPARED, _SUMMARY_ROWS = 2000, 5
 
 
@@ -52,6 +54,12 @@ class ItemLabels:
     def option(self, name: str) -> str:
         """An option as its user writes it."""
         return option(name) if self.source else name
+
+    def spans(self, keyword: str, items: Sequence[int]) -> str:
+        """An option that names some of the items, as often as they take."""
+        runs = np.split(items, np.flatnonzero(np.diff(np.take(self.columns, items)) != 1) + 1)
+        ends = (dict.fromkeys([self.names[run[0]], self.names[run[-1]]]) for run in runs)
+        return " ".join(option(keyword, ":".join(each)) for each in ends)
 
     def clearing(self, code: str) -> str:
         """How to have a code read as a blank."""
@@ -107,12 +115,63 @@ def refuse_strays(scores: Array, tops: Array, has_zero: bool, labels: ItemLabels
                 f"{labels.item(item)} is never below {least:.15g}, which tops the other items: "
                 f"{labels.leaving_out} if it holds a grade or the like, or {cure} if it is an item."
             )
+    where, sign = labels.source or "responses", ""
     if not has_zero and np.median(tops) > 1:
+        sign = f"No score in {where} is 0"
+    elif np.median(tops) >= _FEWEST_OPTIONS and _are_unrelated(scores):
+        sign = f"High numbers on one item of {where} do not go with high ones on the others"
+    if sign:
         marking = f"give {option('key')}" if labels.source else "mark them as 1 or 0 first"
         raise OutOfRangeError(
-            f"No score in {labels.source or 'responses'} is 0, so these may be the options that "
-            f"were chosen: {marking}, or {cure} if they are scores."
+            f"{sign}, so these may be the options that were chosen: {marking}, or {cure} if they "
+            "are scores."
         )
+    if len(pairs := _marked_elsewhere(scores, tops)) > 1:
+        chosen, mark = pairs[0]
+        raise OutOfRangeError(
+            f"{labels.item(chosen)} holds the options that were chosen, whose marks are in "
+            f"{labels.names[mark]!r}: use only the marks, or only the options with a key."
+        )
+
+
+def refuse_not_given(items: Sequence[int], labels: ItemLabels) -> NoReturn:
+    """As zeros, the blanks of items that were not given would spoil every figure."""
+    found = f"{labels.item(items[0])} is blank for many students who may not have been given it"
+    found += f", and so are {len(items) - 1:,} more" * (len(items) > 1)
+    if not labels.source:
+        raise OutOfRangeError(
+            f'{found}: give only the items and students that go together, or set blanks to "zero" '
+            "if every blank is a wrong answer."
+        )
+    raise OutOfRangeError(
+        f"{found}. For pretest items, add {labels.spans('unscored', items)}. For several booklets, "
+        f"choose one's rows with {option('where')}. If every blank is a wrong answer, add "
+        f"{option('blanks', 'zero')}."
+    )
+
+
+def _are_unrelated(scores: Array) -> bool:
+    """Whether the mean correlation between the items is about 0."""
+    varying = scores[:_ROWS_COMPARED][:, scores[:_ROWS_COMPARED].std(axis=0) > 0]
+    students, items = varying.shape
+    if students < 2 * FEWEST_FOR_SUBTOTAL or items < FEWEST_COUNTED or (varying % 1).any():
+        return False
+    spread = (varying / varying.std(axis=0)).sum(axis=1).var()
+    return bool((spread / items - 1) / (items - 1) < _LEAST_CORRELATION)
+
+
+def _marked_elsewhere(scores: Array, tops: Array) -> list[tuple[int, int]]:
+    """Pairs of columns, of which the second is 1 just where the first has one of its values."""
+    sample = scores[:_ROWS_COMPARED]
+    if len(sample) < FEWEST_FOR_SUBTOTAL or tops.max() < _FEWEST_OPTIONS:
+        return []
+    marks = {(sample[:, at] == 1).tobytes(): at for at in np.flatnonzero(tops == 1).tolist()}
+    return [
+        (at, marks[chosen.tobytes()])
+        for at in np.flatnonzero(tops >= _FEWEST_OPTIONS).tolist()
+        for chosen in np.unique(sample[:, at])[:, None] == sample[:, at]
+        if chosen.tobytes() in marks and 2 < chosen.sum() < len(sample) - 2
+    ]
 
 
 def _follows_total(own: Array, rest: Array, parts: int) -> bool:

@@ -1,6 +1,6 @@
 """The rows that share a grade, a subject or the like, and the signs that they mix tests."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -15,6 +15,7 @@ from prxl.core.screening import MisfitError, refuse_codes
 from prxl.tables.cells import Cell, as_text, as_typed, held_in, in_order, name_key
 from prxl.tables.grouping import Rows, grouped, mapped
 from prxl.tables.headings import group_kind, is_norm_group, is_percentile, needs_own_table
+from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
 from prxl.tables.norm_files import KeyedValues, Published
 from prxl.tables.scores import Parsed, Scores, Status
 from prxl.tables.table import Table
@@ -25,6 +26,8 @@ Setting: TypeAlias = float | str | KeyedValues
 _POINTS_ALLOWED = 5
 # The share of a roster's ranks that must be the table's own, to show that it serves every row.
 _AGREEING = 0.95
+# Two sets of norms may meet at the ends of the scale, so it takes only this share to part them.
+_DIFFERING = 0.25
 
 
 @dataclass(eq=False)
@@ -83,8 +86,8 @@ class Matching:
 
     def unmatched(self, table: Table) -> list[int]:
         """The table's other labels, any of which could show that a cohort mixes tests."""
-        used = {*table.figures, *map(table.find, self.columns)}
-        return [at for at in range(len(table.header)) if at not in used]
+        used = set(map(table.find, self.columns))
+        return [at for at in sorted({*table.spare, *table.choosing}) if at not in used]
 
     def refuse_unused(self, tables: Sequence[object], source: str) -> None:
         """A column that picks nothing from any table is a slip, and would leave one for all."""
@@ -123,8 +126,8 @@ class Matching:
                 if group_kind(heading) == group_kind(name):
                     raise UnreadableError(
                         f"{table.name} has {heading!r}, and {values.description} goes by {name}: "
-                        f"add {to_match(heading, name)}. If the table is right for all rows, "
-                        "delete that column of it."
+                        f"add {to_match(heading, name)}. If the table is right for all rows, add "
+                        f"{option('ignore', heading)}."
                     )
 
 
@@ -169,67 +172,66 @@ def refuse_other_groups(table: Table, matching: Matching, cohort: Cohort, part: 
                     f"{part.scores.source} is for {name} {min(stated.values())}, but {table.name} "
                     f"has {header[at]} {own[min(strays)]}: add {to_match(header[at], name)} to "
                     "score only the rows that have a table. If the table is right for them all, "
-                    "rename that column of it."
+                    f"add {option('ignore', header[at])}."
                 )
 
 
-def refuse_mixed(
-    table: Table,
-    matching: Matching,
-    cohorts: Sequence[Cohort],
-    norms: Published | None = None,
-    cure: str = "",
+def refuse_other_tests(
+    table: Table, cohorts: Sequence[Cohort], scores: Array, harm: str, stated: Iterable[str] = ()
 ) -> None:
-    """Refuse several grades or subjects on one test, unless the user chose each with `where`.
+    """Refuse several grades, subjects or the like on one test, unless each was chosen by `where`.
 
-    Those that the `norms` state have been checked against them.
+    Those that the norms have `stated` have been checked against them.
     """
-    stated = set(map(group_kind, norms.groups if norms else ()))
-    usual = f"one norm table would score them: give a table for each with {option('match')}"
-    for at in matching.unmatched(table):
-        heading = table.header[at]
-        if at in table.choosing or not needs_own_table(heading) or group_kind(heading) in stated:
-            continue
-        for own in (held_in(table.column(at)[each.rows]) for each in cohorts if each.test):
-            if len(own) > 1:
-                one, other, *_ = sorted(own.values())
-                raise OutOfRangeError(
-                    f"{table.name} has both {one} and {other} under {heading!r}, but "
-                    f"{cure or usual}, or choose one's rows with {option('where')}. If that is "
-                    f"right for several, repeat {option('where')} for each."
-                )
+    groups = [each.rows[~np.isnan(scores[each.rows])] for each in cohorts if each.test]
+    known, header = set(map(group_kind, stated)), table.header
+    parting = (at for at in table.spare if needs_own_table(header[at]))
+    refuse_mixed(table, (at for at in parting if group_kind(header[at]) not in known), groups, harm)
+    refuse_unlike(table, scores, groups, harm)
 
 
 def has_same_percentiles(table: Table, cohorts: Sequence[Cohort], scores: Array) -> bool:
     """Whether some column of the table has the very ranks that the norms give its scores.
 
-    On one table, percentiles rise with scores. So it is refused if it has such columns, and none
-    of them does.
+    A table that has percentiles is refused unless some column of them comes near to that.
     """
     numbers, ranks, agrees = np.full(len(table), -1), np.zeros(len(table)), False
-    columns = [at for at, name in enumerate(table.header) if is_percentile(name)]
+    columns = [at for at in table.spare if is_percentile(table.header[at])]
     for number, cohort in enumerate(cohorts if columns else ()):
         if cohort.test:
             rows = cohort.rows[cohort.test.covers(scores[cohort.rows])]
             numbers[rows], ranks[rows] = number, 100 * cohort.test.rank(scores[rows])
-    falls = {}
-    for at in (at for at in columns if at not in table.figures):
+    faults = {}
+    for at in columns:
         own = mapped(_plain_rank, table.column(at)).astype(float)
         own *= 100 if np.nanmax(own, initial=0) < 1 else 1
         pairs = pd.DataFrame({"cohort": numbers, "score": scores, "own": own, "rank": ranks})
         pairs = pairs[numbers >= 0].dropna().drop_duplicates()
-        if len(pairs) > 1:
-            agrees |= bool(((pairs["rank"] - pairs["own"]).abs() <= 1).mean() >= _AGREEING)
-            falls[table.header[at]] = _first_fall(pairs)
-    if falls and all(falls.values()):
-        heading, fall = next(iter(falls.items()))
+        if not pairs.empty:
+            is_same = (pairs["rank"] - pairs["own"]).abs() <= 1
+            agrees |= len(pairs) > 1 and bool(is_same.mean() >= _AGREEING)
+            faults[table.header[at]] = _first_fall(pairs) or _other_norms(pairs, table.header[at])
+    if faults and all(faults.values()):
+        heading, fault = next(iter(faults.items()))
+        ignoring = " ".join(option("ignore", each) for each in faults)
         raise OutOfRangeError(
-            f"{table.name}: the percentiles in {heading!r} do not rise with the scores ({fall}), "
-            f"so its rows belong to several norm tables. Give a table for each grade or subject "
-            f"with {option('match')}, or choose one's rows with {option('where')}. If that column "
-            "is another test's, delete it."
+            f"{table.name}: the percentiles in {heading!r} {fault} If the norm table is to take "
+            f"their place, or they are another test's, add {ignoring}."
         )
     return agrees
+
+
+def _other_norms(pairs: pd.DataFrame, heading: str) -> str:
+    """How some cohort's own percentiles differ from the table's, in words, or nothing."""
+    pairs = pairs.assign(gap=(pairs["rank"] - pairs["own"]).abs())
+    shares = (pairs["gap"] > _POINTS_ALLOWED).groupby(pairs["cohort"]).transform("mean")
+    for _, worst in pairs[shares > _DIFFERING].nlargest(1, "gap").iterrows():
+        return (
+            f"are from other norms: {worst['score']:g} has {worst['own']:g}, where the norm table "
+            f"gives {worst['rank']:.3g}. To go by them, give {option('percentile', heading)} in "
+            f"place of {option('norms')}."
+        )
+    return ""
 
 
 def _plain_rank(cell: Cell) -> float:
@@ -243,5 +245,10 @@ def _first_fall(pairs: pd.DataFrame) -> str:
     pairs = pairs.assign(best=pairs.groupby("cohort")["own"].cummax())
     for _, fall in pairs[pairs["best"] - pairs["own"] > _POINTS_ALLOWED].head(1).iterrows():
         best = pairs[(pairs["cohort"] == fall["cohort"]) & (pairs["own"] == fall["best"])].iloc[0]
-        return f"{best['score']:g} has {best['own']:g}, and {fall['score']:g} has {fall['own']:g}"
+        return (
+            f"do not rise with the scores ({best['score']:g} has {best['own']:g}, and "
+            f"{fall['score']:g} has {fall['own']:g}), so the rows belong to several norm tables. "
+            f"Give a table for each grade or subject with {option('match')}, or choose one's rows "
+            f"with {option('where')}."
+        )
     return ""

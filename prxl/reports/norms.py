@@ -12,7 +12,14 @@ from prxl.accuracy.model import error_sd
 from prxl.accuracy.norm_table import NormTable, read_sems
 from prxl.accuracy.normed_test import NormedTest, refuse_tiny_sems
 from prxl.accuracy.observed import NATIONAL_GROUP, BandMethod
-from prxl.accuracy.own_norms import odd_sems, placed, rebuilt_table, sem_domain, with_pooled_sems
+from prxl.accuracy.own_norms import (
+    is_one_table,
+    odd_sems,
+    placed,
+    rebuilt_table,
+    sem_domain,
+    with_pooled_sems,
+)
 from prxl.accuracy.ranked_test import NormalTest
 from prxl.core.arrays import Array
 from prxl.core.domains import FINITE, POSITIVE, RELIABILITY, Domain
@@ -30,10 +37,13 @@ from prxl.reports.cohorts import (
     Matching,
     Setting,
     described,
+    has_same_percentiles,
     refuse_coded,
     refuse_other_groups,
+    refuse_other_tests,
 )
 from prxl.reports.options import ReadingOptions, number_option
+from prxl.tables.grouping import Mask
 from prxl.tables.header import ColumnError
 from prxl.tables.norm_files import (
     RELIABILITY_NAMES,
@@ -47,6 +57,7 @@ from prxl.tables.norm_files import (
     read_sem_table,
 )
 from prxl.tables.scores import Parsed, Scores, Status, read_percentiles
+from prxl.tables.student_ids import refuse_repeats
 from prxl.tables.table import Table, is_table
 
 # A reliability of 1 still has to leave the arithmetic something to divide by.
@@ -58,7 +69,8 @@ class Sitting:
     """A table's results, row by row, and its `cohorts`. What was not given is blank.
 
     `placed` has each row's value on its cohort's test, or NaN if it does not fit there, and
-    `errors` its own SEM on that scale. `sem_domain` has the SEMs that are possible.
+    `errors` its own SEM on that scale. `sem_domain` has the SEMs that are possible. A row
+    `is_unsure` if its ID is two children's.
     """
 
     table: Table
@@ -70,6 +82,7 @@ class Sitting:
     sem_domain: Domain
     placed: Array
     errors: Array
+    is_unsure: Mask
 
     def refuse_tiny_sems(self, cohort: Cohort) -> None:
         """Refuse SEMs that are in another unit, in a cohort that has no norm table to show it."""
@@ -184,7 +197,7 @@ class Norms:
             f"measurement (SEM) {described(self.sem or 0.0)}."
         )
 
-    def sitting(self, table: Table, term: str = "") -> Sitting:
+    def sitting(self, table: Table, is_unsure: Mask, term: str = "") -> Sitting:
         """Read a table's results, and find each cohort's test. `term` starts a cohort's name."""
         cohorts, scores = self.matching.cohorts(table), Scores.blank(len(table))
         ranks = scores
@@ -196,6 +209,9 @@ class Norms:
             scores = Parsed.read(table, table.find(self.score), may_hold_codes=True).numbers(
                 self.scale
             )
+        scores, ranks = (
+            each.without(is_unsure & each.is_known, Status.TWO_NAMES) for each in (scores, ranks)
+        )
         # An export may print the lowest score beside the rank of 0 of an absent student.
         given, scores = scores, scores.without(ranks.status == Status.ZERO, Status.ZERO)
         domain = sem_domain(self.published.span if self.published else None, scores.value)
@@ -208,12 +224,35 @@ class Norms:
             values, errors = ranks.value, error_sd(rels.value)
             if self.matching.is_local:
                 values, errors = ndtri(values), np.maximum(errors, _LEAST_SEM)
-        sitting = Sitting(table, cohorts, given, ranks, sems, rels, domain, values, errors)
+        sitting = Sitting(
+            table, cohorts, given, ranks, sems, rels, domain, values, errors, is_unsure
+        )
         if self.score:
             self._refuse_codes(sitting, values if self.is_own else scores.value)
         for cohort in cohorts:
             self._find_test(sitting, cohort)
+        self._refuse_mixed(sitting)
         return sitting
+
+    def _refuse_mixed(self, sitting: Sitting) -> None:
+        """Refuse a cohort whose rows are from several tests, or whose norms are not theirs."""
+        table, cohorts, scores = sitting.table, sitting.cohorts, sitting.scores.value
+        if self.matching.is_local:
+            harm = f"but they would be ranked together: to part them, use {option('local_norms')}"
+            refuse_other_tests(table, cohorts, sitting.placed, harm)
+            groups = [c.rows[~np.isnan(sitting.placed[c.rows])] for c in cohorts if c.test]
+            ranked = table.take(np.sort(np.concatenate([np.zeros(0, dtype=np.intp), *groups])))
+            keys = ranked.keys(map(table.find, self.matching.columns))
+            refuse_repeats(ranked, *keys, harm="they would be ranked twice")
+        elif self.is_own:
+            # Two terms' norms may be near enough to pass for one, unless the ranks fit exactly.
+            ranks = np.where(sitting.ranks.is_vague, np.nan, sitting.ranks.value)
+            doubtful = [c for c in cohorts if not is_one_table(scores[c.rows], ranks[c.rows])]
+            harm = f"but its percentiles show more than one norm table: add it to {option('match')}"
+            refuse_other_tests(table, doubtful, scores, harm)
+        elif self.published and not has_same_percentiles(table, cohorts, scores):
+            harm = f"but one norm table would score them: give one for each with {option('match')}"
+            refuse_other_tests(table, cohorts, scores, harm, self.published.groups)
 
     def _sems(self, table: Table, cohorts: list[Cohort], scores: Scores, domain: Domain) -> Scores:
         if isinstance(self.sem, Published):

@@ -25,6 +25,7 @@ from prxl.reports.jobs import (
     choice,
     declare,
 )
+from prxl.tables.attempts import ATTEMPTS
 from prxl.tables.cells import Cell, as_number, shown
 from prxl.tables.norm_files import TableFile
 from prxl.tables.reading import (
@@ -81,7 +82,15 @@ MAX_POINTS = declare(
     "What every item is worth, or each. The default is its highest score, or 1 with a key.",
     form="N[,N...]",
 )
-BLANKS = choice(BLANK_RULES, "Blanks", "Score a blank as zero, the default, or drop its student.")
+BLANKS = choice(
+    BLANK_RULES,
+    "Blanks",
+    "Score every blank as zero, or drop its student. By default a blank is zero, unless its item "
+    "seems not to have been given.",
+)
+UNSCORED = declare(COLUMN, "Unscored items", "Pretest items, as in Q61:Q70: not in the total.", ())
+ATTEMPT = choice(ATTEMPTS, "Attempt", "Which row counts, for a candidate who has several.")
+ACROSS = declare(SWITCH, "Candidates across", "Each column is a candidate, and each row an item.")
 
 
 class ReadingOptions(Options):
@@ -106,6 +115,9 @@ class ReadingOptions(Options):
     where: Mapping[str, Values] | None = declare(
         ROWS, "Only these rows", "Use only the rows that have this value in this column."
     )
+    ignore: Values = declare(
+        COLUMN, "Ignore", "A column that says nothing about the test, or a student's result.", ()
+    )
     force: bool = declare(SWITCH | RUN, "Replace", "Replace the output if it exists.", False)
     progress: Progress | None = declare(
         RUN, "", "Called with the rows read and None, and then with those written and their total."
@@ -116,7 +128,7 @@ class ReadingOptions(Options):
         """How the job's own table is read."""
         names = "sheet", "encoding", "decimal", "header_row", "separator", "missing", "hidden_rows"
         given = {name: getattr(self, name) for name in names}
-        return Reading.of(**given, where=self.where, progress=self.progress)
+        return Reading.of(**given, where=self.where, ignore=self.ignore, progress=self.progress)
 
     def beside(self, name: str, source: Any = None) -> TableFile:
         """A table beside that one, such as the "norms", with any sheet and columns that it has."""

@@ -5,42 +5,72 @@ from typing import Any
 
 import numpy as np
 
-from prxl.accuracy.suppression import FEWEST_REPORTED, ByTopic, to_pool
+from prxl.accuracy.suppression import FEWEST_REPORTED, Privacy
+from prxl.core.errors import UnreadableError, option
 from prxl.output import document as doc
-from prxl.tables.cells import as_text, name_key
-from prxl.tables.headings import naming_columns
+from prxl.tables.accounts import Account, account_lines
+from prxl.tables.cells import as_text
+from prxl.tables.grouping import Cells, numbered
 from prxl.tables.reading import Values, several
+from prxl.tables.student_ids import tells_students_apart
+from prxl.tables.table import Table
 
+UNNAMED = "..."
 SUMMARY_WIDTHS = 61, 15, 15
 TOO_FEW = (
     f"Fewer than {FEWEST_REPORTED} students have figures, so this page gives no counts of their "
     "results, which could tell of one child. The sheet Students has each one's."
 )
+ALL_ALIKE = "All, or all but one,"
+NO_COUNTS = "The exact counts are left out, since they would tell of every child."
 POOLING_NOTE = (
-    f"Groups of fewer than {FEWEST_REPORTED} students are added together, with the next smallest "
-    "if need be, so that their counts cannot be worked out from the totals."
+    f"A group is added to others if it has fewer than {FEWEST_REPORTED} students, or if all or all "
+    "but one have the same answer. So is the next smallest, if the totals would give those away."
 )
 
 
-def pooled(rows: Sequence[list[Any]], sizes: Sequence[ByTopic]) -> list[list[Any]]:
-    """Rows of a group's name and its counts, with the small groups added up in a last one."""
-    hidden = to_pool(sizes)
+def privacy_of(topics: Cells, *answers: Cells) -> Privacy:
+    """The check for some results, given each one's topic and answers. None is no answer."""
+    codes = (np.where(each.astype(bool), numbered(each)[0], -1) for each in answers)
+    return Privacy(numbered(topics)[0], *codes)
+
+
+def pooled(rows: Sequence[list[Any]], hidden: Collection[int]) -> list[list[Any]]:
+    """Rows of a group's name and its counts, with the `hidden` ones added up in a last one."""
     rest = [f"{len(hidden):,} other groups", *np.sum([rows[at][1:] for at in hidden], axis=0).flat]
     return [row for at, row in enumerate(rows) if at not in hidden] + [rest] * bool(hidden)
 
 
-def naming_no_one(chosen: Mapping[str, Values], ids: Collection[str]) -> dict[str, Values]:
-    """Columns and their chosen values, without those that name students, such as `ids`."""
-    headings = list(chosen)
-    naming = {*map(name_key, ids), *(name_key(headings[at]) for at in naming_columns(headings))}
-    return {name: values for name, values in chosen.items() if name_key(name) not in naming}
+def refuse_students_as_groups(table: Table, **groups: Sequence[str]) -> None:
+    """Refuse a column of names or IDs for any of some options, whose groups are named on pages."""
+    within = table.keys(table.roles.get("term", ()))
+    for keyword, names in groups.items():
+        for name in (n for n in names if tells_students_apart(table, table.find(n), *within)):
+            raise UnreadableError(
+                f"{table.title(table.find(name))} tells students apart, so it cannot name groups: "
+                f"give {option(keyword)} a column such as School or Grade."
+            )
 
 
-def origin(source: str, chosen: Mapping[str, Values] | None, ids: Collection[str]) -> str:
+def naming_no_one(chosen: Mapping[str, Values] | None, *tables: Table) -> dict[str, Values]:
+    """Columns and their chosen values, with a mark in place of any that name students."""
+
+    def names_students(table: Table, name: str) -> bool:
+        at = table.position(name)
+        return at is not None and tells_students_apart(table, at, fewest=1)
+
+    return {
+        name: UNNAMED if any(names_students(table, name) for table in tables) else values
+        for name, values in (chosen or {}).items()
+    }
+
+
+def origin(source: str, chosen: Mapping[str, Values]) -> str:
     """Whose results a page has, so that one grade's are not taken for the district's."""
     clauses = [
         f"{name} is {' or '.join(as_text(value) or 'blank' for value in several(values))}"
-        for name, values in naming_no_one(chosen or {}, ids).items()
+        for name, values in chosen.items()
+        if values is not UNNAMED
     ]
     whose = f", for the rows whose {' and whose '.join(clauses)}" if clauses else ""
     return f"Made by prxl from {source}{whose}."
@@ -64,12 +94,15 @@ def counted(count: int, one: str, several: str) -> str:
 
 def method_page(
     paragraphs: Iterable[tuple[str, str]],
+    accounts: Sequence[Account],
     command: str,
     more: Iterable[doc.Block] = (),
     widths: Sequence[int] = (16, 78),
 ) -> doc.Page:
-    """The sheet Method: each label and its paragraph, the command that was run, and any `more`."""
-    texts = (doc.paragraph(text, label) for label, text in [*paragraphs, ("To repeat it", command)])
+    """The sheet Method: each label and its paragraph, the rows, the command, and any `more`."""
+    rows = [("Rows", "\n".join(account_lines(accounts)))]
+    labelled = [*paragraphs, *rows, ("To repeat it", command)]
+    texts = (doc.paragraph(text, label) for label, text in labelled)
     return doc.Page(
         "Method", widths, [doc.title("How the figures were made"), doc.GAP, *texts, *more]
     )

@@ -19,6 +19,7 @@ from prxl.output.rendering import is_csv, render
 from prxl.output.user_cells import retyped
 from prxl.reports.jobs import SUFFIXES
 from prxl.reports.options import ReadingOptions
+from prxl.tables.accounts import Account
 from prxl.tables.cells import Cell, Formatted, as_text
 from prxl.tables.grouping import Rows, mapped
 from prxl.tables.reading import Progress
@@ -33,7 +34,12 @@ _Asked = TypeVar("_Asked", bound=ReadingOptions)
 
 
 class Result(ABC, Generic[_Asked]):
-    """A job's answer to what was `asked`. Printing sums it up. `files` are those last written."""
+    """A job's answer to what was `asked`. Printing sums it up. `files` are those last written.
+
+    `accounts` say what became of each row, for each table of students that was read.
+    """
+
+    accounts: Sequence[Account]
 
     def __init__(self, asked: _Asked) -> None:
         # A result may pass between processes, and a function that shows progress may not.

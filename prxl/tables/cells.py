@@ -122,9 +122,10 @@ def value_key(cell: Cell) -> str:
     return name_key(text) if number is None or len(text) > 15 else f"{number + 0:.15g}"
 
 
-def held_in(cells: Iterable[Cell]) -> Held:
-    """The different values of some cells. Blanks are left out."""
-    return {value_key(cell): as_text(cell) for cell in set(cells) if not is_blank(cell)}
+def held_in(cells: Iterable[Cell], blank: str = "") -> Held:
+    """The different values of some cells. A blank is one only if it has some way to be shown."""
+    held = {value_key(cell): as_text(cell).strip() or blank for cell in set(cells)}
+    return {key: text for key, text in held.items() if text}
 
 
 def in_order(key: tuple[str, ...]) -> list[tuple[int, str]]:

@@ -14,7 +14,7 @@ from prxl.tables.grouping import mapped
 from prxl.tables.header import Name
 from prxl.tables.reading import Reading
 from prxl.tables.sources import read_table
-from prxl.tables.table import Source, Table
+from prxl.tables.table import NOTES_LEFT_OUT, Source, Table
 
 # How Excel saves, in a CSV file, what it made of "11-12": 12-Nov, Nov-12, 11. Dez or 11/12/2024.
 _DATE = re.compile(
@@ -69,12 +69,17 @@ class FileColumn(Column):
 
 
 def read_columns(
-    source: Source, names: Sequence[Name], reading: Reading, *, skip_summaries: bool = False
+    source: Source,
+    names: Sequence[Name],
+    reading: Reading,
+    *,
+    ids: Sequence[str] = (),
+    skip_summaries: bool = False,
 ) -> list[FileColumn]:
     """Read columns from the table that has them, perhaps without its totals and footnotes."""
-    table = read_table(source, reading, {"figures": names}, as_shown=False).chosen()
+    table = read_table(source, reading, {"figures": names}, {"id": ids}, as_shown=False).chosen()
     if skip_summaries:
-        table = table.take(~table.is_note)
+        table = table.without(table.is_note, NOTES_LEFT_OUT)
     if table.left_out and not reading.is_beside:
         table.require_rows()
     return [FileColumn.of(table, at) for at in table.figures]

@@ -10,7 +10,7 @@ _IDENTIFIER = re.compile(
     rf"(ss|sas|la|s)?id|upn|(state|local|district)?{_PERSON}(state|local)?(id|identifier|number|no)"
     r"|(state|local)id"
 )
-_NAME = re.compile(rf"{_PERSON}|({_PERSON})?(full|last|first|family|given|sur|fore)?name")
+_NAME = re.compile(rf"{_PERSON}|({_PERSON})?(full|(?P<part>last|first|family|given|sur|fore))?name")
 _SCHOOL = re.compile(r"(current|home|testing)?(school|campus|building|site)(name)?")
 _ROW_NUMBER = re.compile(r"|no|nr|number|row|index|seat|roll(no|number)?|case|rank|unnamed0|.*id")
 _SUBTEST = re.compile(
@@ -38,9 +38,12 @@ _OTHER_SCALE = re.compile(
     r"|correct",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(
+    r"(sub|grand)?total.*|.*total|sum|mean|average|(test|raw|final)?(score|mark|point)s?|grade\d{3,}"
+    r"|(number|num|n|percent|pct)(correct|right)|percent(age)?|pct"
+)
 _WHOLE_TEST = re.compile(
-    r"(sub|grand)?total.*|.*total|sum|mean|average|(test|raw|scale|scaled|final)?(score|mark|point)s?"
-    r"|(number|num|n|percent|pct)(correct|right)?|percentage|class(room)?|school|teacher|date"
+    rf"{_TOTAL.pattern}|scaled?scores?|number|num|n|class(room)?|school|teacher|date"
 )
 
 
@@ -62,6 +65,12 @@ def naming_columns(header: Sequence[str]) -> list[int]:
 def is_name(heading: str) -> bool:
     """Whether the column holds students' names, or part of them."""
     return _is(_NAME, heading)
+
+
+def is_part_of_name(heading: str) -> bool:
+    """Whether it holds only first names, or only last names."""
+    found = _NAME.fullmatch(_plain(heading))
+    return bool(found and found["part"])
 
 
 def subject_columns(header: Sequence[str]) -> list[int]:
@@ -165,3 +174,8 @@ def is_no_item(heading: str) -> bool:
     kinds = numbers_rows, is_norm_group, is_percentile
     is_named = _is(_WHOLE_TEST, heading) or _is(_VERSION, heading)
     return bool(heading) and (is_named or any(kind(heading) for kind in kinds))
+
+
+def is_total(heading: str) -> bool:
+    """Whether the column holds each student's total, perhaps as a share or a grade."""
+    return _is(_TOTAL, heading)

@@ -104,7 +104,9 @@ def is_item_header(row: Sequence[Any], below: Iterable[Sequence[Any]]) -> bool:
 
 
 def read_item_block(
-    responses: Sequence[Sequence[Any]], max_points: Sequence[Any] = (), blanks: BlankRule = "zero"
+    responses: Sequence[Sequence[Any]],
+    max_points: Sequence[Any] = (),
+    blanks: BlankRule | None = None,
 ) -> ItemScores:
     """A worksheet's block, which has a row for each student under any title and header."""
     width, start = len(responses[0]), 0

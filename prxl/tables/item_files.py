@@ -1,6 +1,7 @@
 """Reading a file that has a row for each student and a column for each item."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +9,15 @@ from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.arrays import Array, Numbers
 from prxl.core.errors import UnreadableError, option
-from prxl.reliability.item_analysis import Choices, refuse_foreign_key
+from prxl.reliability.item_analysis import Choices, UnscoredItem, refuse_foreign_key, unscored_item
 from prxl.reliability.item_scores import BlankRule, ItemScores, stated_points
-from prxl.reliability.item_screening import ItemLabels
+from prxl.reliability.item_screening import ItemLabels, refuse_strays
+from prxl.reliability.not_given import given_to
+from prxl.tables.accounts import Account
+from prxl.tables.attempts import ATTEMPT_HEADING, OTHER_ATTEMPTS, Attempt, other_attempts
 from prxl.tables.cells import Cell, is_blank, shown
-from prxl.tables.headings import names_a_test, naming_columns
+from prxl.tables.grouping import as_cells, marked
+from prxl.tables.headings import is_total, names_a_test, naming_columns
 from prxl.tables.item_cells import CodedCells, item_score
 from prxl.tables.item_keys import (
     AnswerKey,
@@ -31,13 +36,38 @@ from prxl.tables.item_layout import (
     named_columns,
     read_item_rows,
     refuse_non_students,
+    turned,
 )
-from prxl.tables.mixed_tests import refuse_mixed_tests
+from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
+from prxl.tables.own_totals import refuse_other_totals
 from prxl.tables.reading import Reading
 from prxl.tables.sources import read_table
+from prxl.tables.student_ids import id_columns
 from prxl.tables.table import Source, Table
 
-_ACCOUNTS = "username", "email", "email address"
+NO_ANSWERS = "Students who answered nothing, left out"
+# As Moodle writes what an item is worth: Q. 3 /2.50.
+_POINTS_IN_HEADING = re.compile(r".*\s/\s?(\d+(?:[.,]\d+)?)")
+
+
+@dataclass(frozen=True)
+class ItemRequest:
+    """What a user said of an item file. Columns are named singly, or as "Q1:Q60".
+
+    By default the `items` are all the columns but those of text, and those whose headings say that
+    they hold IDs, groups or totals. A column whose heading `parts_tests` must have one value.
+    """
+
+    items: Sequence[str] = ()
+    unscored: Sequence[str] = ()
+    anchor: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    key: AnswerKey | None = None
+    max_points: Sequence[float] | None = None
+    blanks: BlankRule | None = None
+    attempt: Attempt | None = None
+    across: bool = False
+    parts_tests: Callable[[str], bool] = names_a_test
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,94 +77,154 @@ class ItemFile:
     table: The students' rows, whose columns have the roles "id", "items" and "anchor".
     items: The scores that can be analysed. Its `kept` says which of those rows they are.
     choices: For each item that was marked by a key, the options that the kept students chose.
+    unscored: The items that are no part of the total.
     other_columns: The headings of the columns that are not items.
-    left_out: How many rows were left out, by reason.
     has_points: Whether the items' points were stated, and not taken from the highest scores.
     """
 
     table: Table
+    account: Account
     items: ItemScores
     choices: Mapping[int, Choices]
+    unscored: Sequence[UnscoredItem]
     other_columns: Sequence[str]
-    left_out: Mapping[str, int]
     has_points: bool
 
 
-def read_item_file(
-    source: Source,
-    reading: Reading,
-    *,
-    items: Sequence[str] = (),
-    ids: Sequence[str] = (),
-    anchor: Sequence[str] = (),
-    key: AnswerKey | None = None,
-    max_points: Numbers = None,
-    blanks: BlankRule = "zero",
-    parts_tests: Callable[[str], bool] = names_a_test,
-) -> ItemFile:
-    """Read item scores, or mark the options chosen by `key` or by a row that is labelled Key.
+@dataclass(frozen=True, eq=False)
+class _Marks:
+    """Some items' scores, with NaN for a blank, and any `points` that were stated."""
 
-    `items` names the items' columns, singly or as "Q1:Q60". By default they are all the columns
-    but those of text, and those whose headings say that they hold IDs, groups or totals.
-    A column whose heading `parts_tests` must have one value, or else be chosen by `reading`.
-    """
-    given = Key() if key is None else read_key(key, reading)
+    labels: ItemLabels
+    scores: Array
+    choices: Mapping[int, Choices]
+    points: Sequence[float] | None
+
+    def of(self, positions: Sequence[int]) -> "_Marks":
+        """Those of the items that are in some columns."""
+        labels, points = self.labels, self.points
+        own = [item for item, at in enumerate(labels.columns) if at in positions]
+        if len(own) == len(labels.columns):
+            return self
+        names, columns = [labels.names[at] for at in own], [labels.columns[at] for at in own]
+        choices = {new: self.choices[old] for new, old in enumerate(own) if old in self.choices}
+        if points and len(points) == len(labels.columns):
+            points = [points[item] for item in own]
+        labels = replace(labels, names=names, columns=columns)
+        return _Marks(labels, self.scores[:, own], choices, points)
+
+
+def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> ItemFile:
+    """Read item scores, or mark the options chosen by a key or by a row that is labelled Key."""
+    key = Key() if asked.key is None else read_key(asked.key, reading)
     table = read_table(source, reading, as_shown=False, find=find_item_header)
-    rows = read_item_rows(table, needs_key=key is None, needs_points=max_points is None)
-    table = rows.students
-    header = [name or xl_col_to_name(at) for at, name in enumerate(table.header)]
-    naming, common = (
-        [find_named(table, name) for name in ids],
-        named_columns(table, anchor, "anchor"),
-    )
-    if items:
-        positions = named_columns(table, items)
-    elif given.items:
-        positions = keyed_columns(table, given.items)
-    else:
-        taken = {*naming, *table.choosing}
-        positions = evident_columns(table, rows, taken, keyed=bool(given.answers or rows.key))
-    given = _in_order(given, table, positions)
-    others = [at for at in range(len(header)) if at not in positions]
-    naming = naming or _evident_ids(header, [at for at in others if not table.is_hidden(at)])
-    table = replace(
-        table, roles={"id": naming, "items": positions, "anchor": common}, figures=positions
-    )
-    tests = {header[at]: rows.cells.column(at) for at in others if parts_tests(header[at])}
-    refuse_mixed_tests(table.name, reading, tests)
-    labels = ItemLabels(
-        [header[at] for at in positions], positions, table.numbers.tolist(), table.name
-    )
-    own = replace(rows.cells, codes=rows.cells.codes[:, positions])
-    answers = given.answers
-    if key is None and rows.key:
-        answers = key_in_row([rows.key[1][at] for at in positions], own, table.name)
-    scores, choices = _marked(own, answers, labels, reading)
-    if max_points is None:
-        max_points = _listed_points(given, rows, labels)
-    _award_points(scores, list(choices), max_points, labels)
-    refuse_non_students(table, naming, scores, labels)
-    checked = ItemScores.of(scores, max_points, blanks, labels)
-    left_out = {
-        **table.counts_left_out,
-        "Students who answered nothing, left out": int((~checked.kept).sum()) - checked.incomplete,
-        "Students with a blank, left out": checked.incomplete,
+    table = turned(table) if asked.across else table
+    table = replace(table, roles={"id": [find_named(table, name) for name in asked.ids]})
+    rows = read_item_rows(table, needs_key=asked.key is None, needs_points=not asked.max_points)
+    table = _with_roles(rows, key, asked)
+    has_entry = ~marked(is_blank, as_cells(rows.cells.distinct))[rows.cells.codes[:, table.figures]]
+    parting = (at for at in table.spare if asked.parts_tests(table.header[at]))
+    refuse_mixed(table, parting, [np.flatnonzero(has_entry.any(axis=1))])
+    every, naming = _all_marks(table, rows, key, asked), _naming(table)
+    marks = every.of(table.roles["items"])
+    refuse_non_students(table, naming, marks.scores, marks.labels)
+    totals = np.where(np.isnan(marks.scores).all(axis=1), np.nan, np.nansum(marks.scores, axis=1))
+    is_other = other_attempts(table, totals, asked.attempt)
+    marks.scores[is_other] = np.nan
+    items = ItemScores.of(marks.scores, marks.points, asked.blanks, marks.labels)
+    _check_totals(table, np.where(items.kept, totals.round(9), np.nan), every)
+    unused = [
+        at for at, is_used in zip(marks.labels.columns, items.used, strict=True) if not is_used
+    ]
+    lacking = {
+        OTHER_ATTEMPTS: is_other,
+        NO_ANSWERS: np.isnan(totals),
+        "Students with a blank, left out": ~items.kept,
     }
-    others += [at for at, is_used in zip(positions, checked.used, strict=True) if not is_used]
     return ItemFile(
-        table=table,
-        items=checked,
-        choices=_of_kept(choices, checked),
-        other_columns=[header[at] for at in sorted(others) if table.header[at]],
-        left_out={why: number for why, number in left_out.items() if number},
-        has_points=max_points is not None,
+        table=replace(table, roles={**table.roles, "id": naming}),
+        account=table.account.without({why: table.numbers[own] for why, own in lacking.items()}),
+        items=items,
+        choices=_of_kept(marks.choices, items),
+        unscored=list(_unscored(every.of(table.roles["unscored"]), items)),
+        other_columns=[
+            name
+            for at, name in enumerate(table.header)
+            if name
+            if at in unused or at not in table.figures
+        ],
+        has_points=marks.points is not None,
     )
 
 
-def _evident_ids(header: Sequence[str], visible: list[int]) -> list[int]:
-    """IDs and names, or else what a form knows its students by, or else the first column."""
-    accounts = [at for at in visible if header[at].lower() in _ACCOUNTS]
-    return [at for at in naming_columns(header) if at in visible] or accounts or visible[:1]
+def _with_roles(rows: ItemRows, key: Key, asked: ItemRequest) -> Table:
+    """The students' table, whose figures are all the items, whether or not they are scored."""
+    table = rows.students
+    common = named_columns(table, asked.anchor, "anchor")
+    unscored = named_columns(table, asked.unscored, "unscored")
+    if asked.items:
+        positions = named_columns(table, asked.items)
+    elif key.items:
+        positions = keyed_columns(table, key.items)
+    else:
+        taken = {
+            *table.roles["id"],
+            *table.choosing,
+            *table.ignored,
+            table.position(ATTEMPT_HEADING),
+        }
+        positions = evident_columns(table, rows, taken, keyed=bool(key.answers or rows.key))
+    positions = [at for at in positions if at not in table.ignored or not asked.items]
+    scored = [at for at in positions if at not in unscored]
+    if not scored:
+        raise UnreadableError(f"{table.name} has no items left to score: name fewer columns.")
+    every = positions if {*unscored} <= {*positions} else sorted({*positions, *unscored})
+    roles = {**table.roles, "items": scored, "unscored": unscored, "anchor": common}
+    return replace(table, roles=roles, figures=every)
+
+
+def _naming(table: Table) -> list[int]:
+    """The columns that say who each student is, or else the first that is no item."""
+    visible = [at for at in range(len(table.header)) if not table.is_hidden(at)]
+    visible = [at for at in visible if at not in table.figures and not is_total(table.header[at])]
+    evident = dict.fromkeys([*naming_columns(table.telling), *id_columns(table)])
+    return table.roles["id"] or [at for at in evident if at in visible] or visible[:1]
+
+
+def _all_marks(table: Table, rows: ItemRows, key: Key, asked: ItemRequest) -> _Marks:
+    positions, key = table.figures, _in_order(key, table, table.figures)
+    names = [table.header[at] or xl_col_to_name(at) for at in positions]
+    labels = ItemLabels(names, positions, table.numbers.tolist(), table.name)
+    own, answers = replace(rows.cells, codes=rows.cells.codes[:, positions]), key.answers
+    if asked.key is None and rows.key:
+        answers = key_in_row([rows.key[1][at] for at in positions], own, table.name)
+    scores, choices = _marked(own, answers, labels, table.reading)
+    points = asked.max_points or _listed_points(key, rows, labels)
+    _award_points(scores, list(choices), points, labels)
+    return _Marks(labels, scores, choices, points)
+
+
+def _check_totals(table: Table, totals: Array, every: _Marks) -> None:
+    """The file's own total may count the unscored items, and may leave out the common ones."""
+    unscored, common = (
+        np.nansum(every.of(table.roles[role]).scores, axis=1) for role in ("unscored", "anchor")
+    )
+    refuse_other_totals(table, [totals, totals + unscored, totals - common])
+    refuse_unlike(table, totals, [np.arange(len(table))])
+
+
+def _unscored(marks: _Marks, items: ItemScores) -> Iterator[UnscoredItem]:
+    scores = marks.scores[items.kept]
+    tops = np.nan_to_num(scores).max(axis=0)
+    if marks.points and len(marks.points) in (1, len(tops)):
+        tops = np.maximum(tops, marks.points)
+    elif tops.size:
+        labels = replace(marks.labels, rows=np.array(marks.labels.rows)[items.kept].tolist())
+        refuse_strays(np.nan_to_num(scores), tops, True, labels)
+    for item, takers in enumerate(given_to(np.isnan(scores)).T):
+        name, own = marks.labels.names[item], marks.choices.get(item)
+        own = own and replace(own, chosen=own.chosen[items.kept][takers])
+        yield unscored_item(name, scores[takers, item], tops[item] or 1, items.totals[takers], own)
 
 
 def _in_order(key: Key, table: Table, positions: Sequence[int]) -> Key:
@@ -147,13 +237,15 @@ def _in_order(key: Key, table: Table, positions: Sequence[int]) -> Key:
 
 
 def _listed_points(key: Key, rows: ItemRows, labels: ItemLabels) -> list[float] | None:
-    """What the key's table, or else a row of the file, says that each item is worth."""
+    """What the key's table, a row of the file or else its headings say that each item is worth."""
     cells, where = key.points, "The key's table"
     if all(map(is_blank, cells)):
-        if not rows.points:
+        headed = [found[1] for found in map(_POINTS_IN_HEADING.fullmatch, labels.names) if found]
+        if not rows.points and len(headed) < len(labels.names):
             return None
-        cells = [rows.points[1][at] for at in labels.columns]
-        where = f"{labels.source}, row {rows.points[0]}"
+        number, own = rows.points or rows.students.header_row
+        cells = [own[at] for at in labels.columns] if rows.points else headed
+        where = f"{labels.source}, row {number}"
     points = [item_score(cell) or 0 for cell in cells]
     if min(points) <= 0:
         item = points.index(min(points))

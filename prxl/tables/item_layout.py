@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.arrays import Array
 from prxl.core.errors import UnreadableError, option
+from prxl.core.screening import THREE_DIGITS
 from prxl.core.typed import has_digit
 from prxl.reliability.item_screening import ItemLabels
 from prxl.tables.cells import (
@@ -24,15 +26,16 @@ from prxl.tables.cells import (
     is_blank,
     value_key,
 )
-from prxl.tables.grouping import mapped, marked
+from prxl.tables.grouping import Cells, as_cells, mapped, marked
 from prxl.tables.header import ROWS_SEARCHED, Name
-from prxl.tables.headings import is_name, is_no_item, names_a_test, naming_columns
+from prxl.tables.headings import is_no_item, names_a_test, naming_columns
 from prxl.tables.item_cells import CodedCells, is_item_header, item_score
 from prxl.tables.reading import Reading
-from prxl.tables.student_ids import id_key, id_keys, is_no_id, refuse_repeats
-from prxl.tables.table import NOTES_LEFT_OUT, Table
+from prxl.tables.student_ids import id_key, id_keys, is_no_id
+from prxl.tables.table import Table
 from prxl.tables.titles import filled
 
+KEY_ROWS = "Rows of the key or the points"
 MAX_RESPONSES = 100_000_000
 KEY_LABEL = re.compile(
     r"((answer|scoring|master) ?)?key|(correct|right)( (answer|response)s?)?|answers?"
@@ -48,7 +51,7 @@ _NAMES_OR_LABELS = re.compile(r"max(imum)?|master|marks|weights?|key \w")
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
 _ROWS_SAMPLED = 1_000
 # An option is as short as "B" or "AC", or is "true" or "false".
-_OPTION_LETTERS = 2
+_OPTION_LETTERS, _MOST_OPTIONS = 2, 9
 # Microsoft Forms and Google Forms put each item's score beside its answer, which may be a number.
 _SCORE_HEADING = re.compile(r"Points - .+|.+ \[Score\]", re.DOTALL)
 
@@ -79,8 +82,7 @@ def is_key_or_points(cells: Sequence[Cell]) -> bool:
 
 def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> ItemRows:
     """Every chosen row but the totals, averages and notes. A key serves whoever is chosen."""
-    naming = sorted({0, *naming_columns(table.header)})
-    labels = mapped(lambda *cells: row_label(cells), *map(table.column, naming))
+    labels = _labels(table)
     is_key, is_points = (marked(each.fullmatch, labels) for each in (KEY_LABEL, _POINTS_LABEL))
     whole, table = table, table.chosen(spared=is_key | is_points)
     kept = whole.numbers.searchsorted(table.numbers)
@@ -89,10 +91,7 @@ def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> Item
         [(int(table.numbers[row]), table.cells.iloc[row].tolist()) for row in np.flatnonzero(each)]
         for each in (is_key, is_points)
     )
-    is_other = is_key | is_points
-    is_summary = table.is_note[~is_other]
-    table = table.take(~is_other) if is_other.any() else table
-    table = table.without(is_summary, NOTES_LEFT_OUT).require_rows()
+    table = table.without(is_key | is_points, KEY_ROWS).without_notes()
     width, cells = len(table.header), table.cells.to_numpy()
     for number, beyond in zip(table.numbers, cells[:, width:].tolist(), strict=True):
         if not all(map(is_blank, beyond)):
@@ -114,9 +113,27 @@ def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> Item
     )
 
 
+def _labels(table: Table) -> Cells:
+    """What each row's naming cells say. They may come after the items."""
+
+    def said(positions: Iterable[int]) -> Cells:
+        return mapped(lambda *cells: row_label(cells), *map(table.column, sorted({*positions})))
+
+    naming, first = [*naming_columns(table.telling), *table.roles["id"]], table.sample(0)
+    if 2 * marked(_is_option, first).sum() <= len(first) or len(set(first)) > _MOST_OPTIONS:
+        return said([0, *naming])
+    labels = said(naming or [len(table.header) - 1])
+    is_said = labels != "" if naming else marked(lambda own: is_key_or_points([own]), labels)
+    return np.where(is_said, labels, said([0]))
+
+
+def _is_option(cell: Cell) -> bool:
+    return len(as_text(cell).strip()) <= _OPTION_LETTERS
+
+
 def _groups_of(table: Table, students: CodedCells) -> dict[int, Held]:
     """By position, what the students have in each column that chose them or names their test."""
-    tests = (at for at, name in enumerate(table.header) if names_a_test(name))
+    tests = (at for at, name in enumerate(table.telling) if names_a_test(name))
     positions = sorted({*table.choosing, *tests})
     return {at: held for at in positions if (held := held_in(students.column(at)))}
 
@@ -153,7 +170,7 @@ def _is_for(cell: Cell, theirs: Held) -> bool:
 def refuse_non_students(
     table: Table, ids: Sequence[int], scores: Array, labels: ItemLabels
 ) -> None:
-    """Refuse a student who is listed twice, or a row that may be a key, points or the like."""
+    """Refuse a row that may be a key, points or the like."""
     names = list(zip(*id_keys(table, ids), strict=True))
     # An ID tells more than a name, and a name more than a blank.
     detail = [0 if is_no_id(own) else 1 + has_digit("".join(own)) for own in names]
@@ -168,9 +185,6 @@ def refuse_non_students(
                 f"{labels.student(row)} may not be a student's: label it Key or Max points, delete "
                 "it, or give it an ID or a full name."
             )
-    headings = [table.header[at] for at in ids]
-    if not all(map(is_name, headings)) and naming_columns(headings):
-        refuse_repeats(table, harm="they would count twice")
 
 
 def find_item_header(
@@ -279,14 +293,12 @@ def _stem(heading: str) -> str | None:
     return re.split(r"\d", heading)[0].casefold() if has_digit(heading) else None
 
 
-def evident_columns(table: Table, rows: ItemRows, taken: set[int], *, keyed: bool) -> list[int]:
+def evident_columns(
+    table: Table, rows: ItemRows, taken: Set[int | None], *, keyed: bool
+) -> list[int]:
     """The columns that hold items, apart from those `taken` for another use."""
     header, cells, samples = table.header, rows.cells, {}
-    if turned := [name for name in header if name.casefold() in ("item", "question")]:
-        raise UnreadableError(
-            f"{table.name} has a column {turned[0]!r}, so its rows seem to be items: give a row "
-            f"for each student and a column for each item, or name those with {option('items')}."
-        )
+    _refuse_turned(table)
     if rows.key and KEY_LABEL.fullmatch(row_label(rows.key[1][:1])):
         taken = {0, *taken}
     for position in sorted(set(range(len(header))) - taken):
@@ -310,6 +322,42 @@ def evident_columns(table: Table, rows: ItemRows, taken: set[int], *, keyed: boo
     return found
 
 
+def _refuse_turned(table: Table) -> None:
+    """Refuse rows that are items: by a heading, or as Q1, Q2, Q3 under a row of IDs."""
+    header, first = table.telling, table.column(0)
+    named = [at for at, name in enumerate(header) if name.casefold() in ("item", "question")]
+    numbers = [int(found[0]) for name in header[1:] if (found := re.search(r"\d+", name))]
+    stem = as_text(first[0]).strip().removesuffix("1")
+    is_counted = all(as_text(cell).strip() == f"{stem}{n}" for n, cell in enumerate(first, 1))
+    is_unknown = 0 not in (*naming_columns(header), *table.roles["id"]) and header[0] != "index"
+    if named or (
+        stem and is_counted and is_unknown and header[0] and min(numbers, default=0) >= THREE_DIGITS
+    ):
+        at = named[0] if named else 0
+        has_each_once = at == 0 and len(set(first)) == len(first)
+        cure = f"add {option('across', True)}" if has_each_once else "give a row for each student"
+        raise UnreadableError(
+            f"{table.title(at)} seems to name items, and not students: {cure}. If each row is a "
+            f"student already, add {option('ignore', table.header[at])}."
+        )
+
+
+def turned(table: Table) -> Table:
+    """A table that has a column for each student, with a row for each: column B is row 2."""
+    if table.marks.hidden_rows or table.marks.hidden_columns:
+        raise UnreadableError(f"{table.name} hides rows or columns: show them, or delete them.")
+    whole = np.vstack([as_cells(table.header), table.cells.to_numpy()[:, : len(table.header)]]).T
+    return replace(
+        table,
+        name=f"{table.name} (turned)",
+        header_row=(1, list(map(_as_heading, whole[0]))),
+        cells=pd.DataFrame(whole[1:], range(2, len(whole) + 1), dtype=object),
+        labels=None,
+        ignored=frozenset(),
+        left_out={},
+    )
+
+
 def _refuse_doubtful(table: Table, found: list[int], samples: Mapping[int, list[Cell]]) -> None:
     """Among numbered items an odd heading is in doubt, and among named ones a gap is."""
     header = table.header
@@ -322,7 +370,10 @@ def _refuse_doubtful(table: Table, found: list[int], samples: Mapping[int, list[
         between = [at for at in samples if found and found[0] < at < found[-1] and at not in found]
         odd = [at for at in between if _holds_item("", samples[at], keyed=False)]
     if odd:
-        example = option("items", f"{header[span[0]]}:{header[span[-1]]}")
+        # Beside their marks, the options that were chosen are never 0.
+        scored = {_stem(header[at]) for at in span if 0 in map(item_score, samples[at])}
+        span = [at for at in span if _stem(header[at]) in scored] if numbered and scored else span
+        example = ItemLabels(header, range(len(header)), ()).spans("items", span)
         raise UnreadableError(
             f"{table.name}, column {header[odd[0]] or xl_col_to_name(odd[0])!r} may or may not be "
             f"an item: name the items, as in {example}."
@@ -331,11 +382,11 @@ def _refuse_doubtful(table: Table, found: list[int], samples: Mapping[int, list[
 
 def _holds_item(heading: str, sample: list[Cell], *, keyed: bool) -> bool:
     scores = {cell: item_score(cell) for cell in set(sample)}
-    if is_no_item(heading) and not (scores and set(scores.values()) <= {0, 1}):
+    # An item may be called Mean or Age. A period that all share is no item, even if it is 1.
+    if is_no_item(heading) and set(scores.values()) != {0, 1}:
         return False
     fits = {
-        cell: score is not None or (keyed and len(as_text(cell).strip()) <= _OPTION_LETTERS)
-        for cell, score in scores.items()
+        cell: score is not None or (keyed and _is_option(cell)) for cell, score in scores.items()
     }
     # A numbered column of text is kept, so that it is refused and not lost.
     return has_digit(heading) or 2 * sum(map(fits.__getitem__, sample)) > len(sample)

@@ -1,53 +1,90 @@
-"""Noticing a file of several tests, where all its rows were to be from one."""
+"""Noticing rows of several tests that would be scored together: by a heading, or by the scores."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from prxl.core.errors import UnreadableError, option
-from prxl.tables.cells import Cell, held_in, name_key, value_key
-from prxl.tables.columns import Column
+import numpy as np
+
+from prxl.core.arrays import Array
+from prxl.core.errors import OutOfRangeError, option
+from prxl.core.group_gaps import FEWEST_IN_GROUP, widest_gap
+from prxl.core.typed import is_figure
+from prxl.tables.cells import as_text, held_in
 from prxl.tables.file_columns import FileColumn
+from prxl.tables.grouping import Rows, numbered
 from prxl.tables.headings import group_kind, is_norm_group, is_subtest, may_part_tests, names_a_test
-from prxl.tables.reading import Reading
+from prxl.tables.table import Table
 
-_LETTER_GRADE = re.compile(r"[a-fu][*+-]?|pass|fail|merit|distinction")
+_LETTER_GRADE = re.compile(r"[a-fu][*+-]?|pass|fail|merit|distinction|")
+# A column with more values than this holds names or figures, and not tests.
+_MOST_TESTS = 30
+_ONE_TEST = "which may be different tests"
 
 
-def refuse_mixed_tests(name: str, reading: Reading, labels: Mapping[str, Sequence[Cell]]) -> None:
-    """Refuse several values in a column of `labels`, unless the user chose each with `where`."""
-    chosen, where = set(map(name_key, reading.where)), option(f"{reading.prefix}where")
-    for heading, cells in labels.items():
-        held = held_in(cells)
-        is_result = group_kind(heading) == "grade" and all(map(_LETTER_GRADE.fullmatch, held))
-        if len(held) > 1 and not is_result and name_key(heading) not in chosen:
-            one, other, *_ = sorted(held.values())
-            raise UnreadableError(
-                f"{name} has both {one} and {other} under {heading!r}, which may be different "
-                f'tests: choose one with {where}, as in "{heading}={one}". If they are one test, '
-                f"repeat {where} for each, or rename that column."
+def refuse_mixed(
+    table: Table, columns: Iterable[int], groups: Iterable[Rows], harm: str = _ONE_TEST
+) -> None:
+    """Refuse two values of one of some `columns`, in any group of rows. A blank is a value."""
+    groups = list(groups)
+    for at in columns:
+        heading, (keys,) = table.header[at], table.keys([at])
+        which = numbered(keys)[0]
+        for rows in (rows for rows in groups if rows.size and np.ptp(which[rows])):
+            held = held_in(table.column(at)[rows], blank="a blank")
+            is_result = group_kind(heading) == "grade" and all(map(_LETTER_GRADE.fullmatch, held))
+            # A label may stand only in the first row of its block.
+            if not is_result and (len(rows) == 2 or (keys[rows[1:]] != "").any()):
+                one, other, *_ = sorted(held, key=lambda key: (not key, held[key]))
+                found = f"has both {held[one]} and {held[other]} under {heading!r}"
+                raise _mixed(table, at, held[one], f"{found}, {harm}")
+
+
+def refuse_unlike(
+    table: Table, scores: Array, groups: Iterable[Rows], harm: str = _ONE_TEST
+) -> None:
+    """Refuse a column, whatever its heading, that parts a group's scores as two tests would."""
+    scored = (rows[~np.isnan(scores[rows])] for rows in groups)
+    groups = [rows for rows in scored if len(rows) >= 2 * FEWEST_IN_GROUP]
+    for at in table.spare if groups else ():
+        if not 1 < len(set(table.sample(at))) <= _MOST_TESTS:
+            continue
+        which, firsts = numbered(*table.keys([at]))
+        gaps = (widest_gap(scores[rows], which[rows], len(groups)) for rows in groups)
+        for gap in filter(None, gaps):
+            low, high = (as_text(table.column(at)[firsts[each]]).strip() for each in gap[:2])
+            found = (
+                f"has scores of about {gap.lower_mean:.3g} where {table.header[at]!r} is "
+                f"{low or 'blank'}, and {gap.upper_mean:.3g} where it is {high or 'blank'}"
             )
+            raise _mixed(table, at, high or low, f"{found}, {harm}")
 
 
-def refuse_stacked(scores: FileColumn, *, are_listed: bool) -> None:
-    """The same for a column of scores.
-
-    Scores that `are_listed`, with counts, have no cause to come twice. Students' own scores do,
-    in classes of any age or period.
-    """
-
-    def may_part(heading: str) -> bool:
-        is_group = is_norm_group(heading) or is_subtest(heading)
-        return may_part_tests(heading) or (are_listed and is_group)
-
-    scored = scores.only([isinstance(cell, float) for cell in scores.cells])
-    labels = {
-        heading: cells
-        for heading, cells in scored.beside(may_part).items()
-        if not are_listed or names_a_test(heading) or not _follows_from(scored, cells)
-    }
-    refuse_mixed_tests(scores.source, scores.table.reading, labels)
+def _mixed(table: Table, at: int, value: str, fault: str) -> OutOfRangeError:
+    heading = table.header[at]
+    where = option(f"{table.reading.prefix}where", {heading: value})
+    return OutOfRangeError(
+        f"{table.name} {fault}. To use one's rows, add {where}. If that column does not tell "
+        f"tests apart, add {option('ignore', heading)}."
+    )
 
 
-def _follows_from(scores: Column, cells: Sequence[Cell]) -> bool:
-    """Whether each score has one label, as where a table gives the level that it earns."""
-    return len(set(zip(scores.cells, map(value_key, cells), strict=True))) == len(set(scores.cells))
+def refuse_stacked(scores: FileColumn) -> None:
+    """The same for the scores of a frequency table, which have no cause to come twice."""
+    table, values = scores.table, scores.read()[0]
+    rows = np.flatnonzero(~np.isnan(values))
+
+    def may_part(at: int) -> bool:
+        heading, (keys,) = table.header[at], table.keys([at])
+        if not (may_part_tests(heading) or is_norm_group(heading) or is_subtest(heading)):
+            return False
+        # Each score may have one label, as where the table gives the level that it earns.
+        follows = len(numbered(values[rows], keys[rows])[1]) == len(set(values[rows]))
+        return not follows or (names_a_test(heading) and not _are_figures(keys[rows].tolist()))
+
+    columns = list(filter(may_part, table.spare))
+    table.refuse_uncalculated(columns)
+    refuse_mixed(table, columns, [rows])
+
+
+def _are_figures(keys: Sequence[str]) -> bool:
+    return all(map(is_figure, keys)) and 2 * len(set(keys)) > len(keys)

@@ -96,7 +96,7 @@ class Published:
     @property
     def hidden_rows(self) -> dict[str, int]:
         """How many were skipped, under a label. A thinner table moves every figure."""
-        count = self.scores.table.counts_left_out.get(HIDDEN_LEFT_OUT)
+        count = self.scores.table.account.counts.get(HIDDEN_LEFT_OUT)
         return {f"{HIDDEN_LEFT_OUT} of {self.description}": count} if count else {}
 
     def part(self, wanted: Mapping[str, str]) -> "Published | None":
@@ -208,7 +208,7 @@ def _checked(
     scores, values = (column.at(kept) for column in columns)
     if not scores.cells:
         start = f"{scores.source} has no rows under its header to use."
-        raise UnreadableError(" ".join([start, *count_lines(scores.table.counts_left_out)]))
+        raise UnreadableError(" ".join([start, *count_lines(scores.table.account.counts)]))
     for column, read, cure in (
         (scores, lambda entry: read_scores("score", entry), "a score, or a range such as 11-12"),
         (values, check, wanted),

@@ -1,7 +1,7 @@
 """The options that say how to read a file, and which of its rows and values to use."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -26,7 +26,7 @@ class Reading:
 
     `missing` and `where` hold keys of values. A table that `is_beside` the main one, such as the
     norms, follows `header_row`, `separator` and `where` only as far as they fit it. Any other must
-    have the columns of `where`, but for those that it `may_lack`.
+    have the columns of `where` and those `ignored`, but for those that it `may_lack`.
     """
 
     sheet: str | None = None
@@ -38,6 +38,7 @@ class Reading:
     hidden_rows: HiddenRows | None = None
     where: Mapping[str, frozenset[str]] = field(default_factory=dict)
     progress: Progress | None = None
+    ignored: Sequence[str] = ()
     prefix: str = ""
     is_beside: bool = False
     may_lack: frozenset[str] = frozenset()
@@ -54,6 +55,7 @@ class Reading:
         hidden_rows: HiddenRows | None = None,
         where: Mapping[str, Values] | None = None,
         progress: Progress | None = None,
+        ignore: Values = (),
     ) -> "Reading":
         """Check the options as a user gave them."""
         mark = decimal and DECIMAL_MARKS[choose(option("decimal"), decimal, tuple(DECIMAL_MARKS))]
@@ -67,15 +69,13 @@ class Reading:
             raise UnreadableError(f"{option('where')} is a dictionary, such as {{'Grade': 3}}.")
         wanted = {str(name): _keys(values) for name, values in (where or {}).items()}
         codes = missing_codes("missing", missing)
-        return cls(
-            sheet, encoding, mark or "", header_row, separator, codes, hidden, wanted, progress
-        )
+        layout = sheet, encoding, mark or "", header_row, separator
+        return cls(*layout, codes, hidden, wanted, progress, several_names(ignore))
 
     def beside(self, prefix: str, sheet: str | None) -> "Reading":
         """The reading of a publisher's table, in the same command."""
-        return replace(
-            self, sheet=sheet, prefix=prefix, is_beside=True, missing=frozenset(), progress=None
-        )
+        own = replace(self, missing=frozenset(), ignored=(), progress=None)
+        return replace(own, sheet=sheet, prefix=prefix, is_beside=True)
 
     def is_missing(self, cell: Cell) -> bool:
         """Whether a cell holds one of the user's codes for a missing score."""

@@ -24,6 +24,7 @@ from prxl.tables.table import Table
 # A printed 0 or 100 has been rounded from somewhere beyond the 1st or the 99th.
 _ROUNDED_ENDS = {0.0: Typed(1, "%", "<"), 1.0: Typed(99, "%", ">")}
 _HIGHEST_STANINE = 9
+NO_RESULT = "Rows with no usable result"
 # Slips of the hand are rarer than this share of a column, and a scale that runs past 100 is not.
 _MOST_SLIPS = 0.01
 
@@ -41,6 +42,7 @@ class Status(StrEnum):
     NO_TABLE = "No table to match"
     NO_NORMS = "In a group that cannot be ranked"
     MISFIT = "A percentile that does not fit its score"
+    TWO_NAMES = "An ID that has two unrelated names"
     NO_CUT = "No usable cut"
     NO_PRECISION = "No usable reliability or SEM"
     SUMMARY = "A summary row or a footnote"

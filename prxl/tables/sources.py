@@ -12,10 +12,12 @@ import pandas as pd
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
-from prxl.tables.cells import Cell, Grid, Row
+from prxl.core.typed import is_figure
+from prxl.tables.cells import Cell, Grid, Row, held_in
 from prxl.tables.csv_files import SEPARATORS, csv_grids
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells
 from prxl.tables.header import Name, find_column, find_header
+from prxl.tables.headings import sitting_columns
 from prxl.tables.in_memory import OpenSheet, frame_grid
 from prxl.tables.reading import Progress, Reading
 from prxl.tables.table import Source, Table
@@ -29,6 +31,8 @@ MAX_CELLS = 200_000_000
 _ROWS_AT_ONCE = 250
 # More would mostly be IDs, which come once and slow the search for the rest.
 _TEXTS_SHARED = 100_000
+# Numbers that stand for tests or terms are few, and each is on many rows.
+_MOST_TESTS = 12
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -65,9 +69,12 @@ def read_table(
     table = Table(
         grid.name, header, frame, roles, measured, reading, grid.separator, grid.marks, grid.labels
     )
-    for name in reading.where:
-        if not (reading.is_beside or name in reading.may_lack) and table.position(name) is None:
-            raise UnreadableError(f"{grid.name} has no column {name!r}, for {option('where')}.")
+    for keyword, names in (("where", reading.where), ("ignore", reading.ignored)):
+        for name in () if reading.is_beside else names:
+            if name not in reading.may_lack and table.position(name) is None:
+                raise UnreadableError(f"{grid.name} has no column {name!r}, for {option(keyword)}.")
+    named = (at for at in map(table.position, reading.ignored) if at is not None)
+    table = replace(table, ignored=frozenset([*named, *_misnamed(table)]))
     needed = measured or range(len(header[1]))
     _fill_down(
         cells, row_numbers, grid.marks.merges, set() if as_shown else {*needed} - {*table.choosing}
@@ -75,6 +82,15 @@ def read_table(
     table.refuse_uncalculated(range(cells.shape[1]) if as_shown else [*needed, *table.choosing])
     is_header = _repeated_headers(table, measured[0] if measured else min(filled(header)))
     return table.without(is_header, "Repeats of the header")
+
+
+def _misnamed(table: Table) -> Iterator[int]:
+    """Columns of scores under a heading such as Scale or Test, which might have named the test."""
+    for at in sitting_columns(table.header):
+        held = held_in(table.sample(at))
+        most = min(_MOST_TESTS, max(len(table) // 2, _MOST_TESTS // 3))
+        if len(held) > most and 2 * sum(map(is_figure, held)) > len(held):
+            yield at
 
 
 def _grids(source: Source, reading: Reading, stack: ExitStack) -> list[Grid]:

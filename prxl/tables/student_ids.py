@@ -1,5 +1,6 @@
 """Which rows are one student's."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.core.errors import UnreadableError, option
+from prxl.core.screening import FEWEST_STUDENTS
 from prxl.tables.cells import Cell, as_text, quoted, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, mapped, numbered
 from prxl.tables.headings import is_name, naming_columns, sitting_columns
@@ -19,6 +21,11 @@ _NO_IDS = {"", "-", "--", "?", ".", "#n/a", "n/a", "na", "nan", "none", "null", 
 _COLUMNS_NAMED, _STUDENTS_NAMED = 6, 3
 # Up to this share of the rows may repeat a name by chance.
 _NAMESAKES = 0.05
+_ADDRESS, _CODE = re.compile(r"\S+@\S+"), re.compile(r"\S*\d\S*")
+# A shorter number may be a score. Such IDs are looked for only where IDs stand.
+_LONG_CODE, _FIRST_COLUMNS = re.compile(r"\d{6,}|[^\W\d]+[-_]?\d{2,}"), 3
+_SHORT_FIGURE = re.compile(r"\d{1,4}(\W.*)?")
+_MOST_ROWS_EACH, _CELLS_JUDGED = 3, 30
 
 
 def id_key(cell: Cell) -> str:
@@ -62,26 +69,80 @@ def counting_rows(students: Rows, has_result: Mask, size: int) -> Rows:
 
 
 def id_columns(table: Table) -> list[int]:
-    """Those that were named, or else the first that is headed as an ID, or else the names."""
-    evident = naming_columns(table.header)
-    ids = [at for at in evident if not is_name(table.header[at])]
-    return table.roles.get("id") or ids[:1] or evident
+    """What tells students apart: the columns that were named, or an ID, or else their names."""
+    if named := table.roles.get("id"):
+        return named
+    names = name_columns(table)
+    if headed := [at for at in naming_columns(table.telling) if at not in names]:
+        return headed[:1]
+    # Under any other heading, an address may be a parent's, which brothers and sisters share.
+    return [at for at in table.spare if _holds_ids(table, at)][:1] + names
+
+
+def name_columns(table: Table) -> list[int]:
+    """Those headed as names, unless they hold codes, as a column headed Candidate may."""
+    headed = (at for at in naming_columns(table.telling) if is_name(table.header[at]))
+    return [at for at in headed if not _mostly(_CODE, table.sample(at))]
+
+
+def _holds_ids(table: Table, at: int) -> bool:
+    cells = table.sample(at)
+    is_id = _mostly(_ADDRESS, cells) or (at < _FIRST_COLUMNS and _mostly(_LONG_CODE, cells))
+    # A school's code is on many rows, and a student's on a few.
+    return is_id and _MOST_ROWS_EACH * len(set(cells)) > max(len(cells), 4 * _MOST_ROWS_EACH)
+
+
+def _mostly(pattern: re.Pattern[str], cells: Cells) -> bool:
+    texts = [text for cell in cells[:_CELLS_JUDGED] if (text := as_text(cell).strip())]
+    return 2 * sum(bool(pattern.fullmatch(text)) for text in texts) > len(texts)
+
+
+def tells_students_apart(
+    table: Table, at: int, *within: Cells, fewest: int = FEWEST_STUDENTS
+) -> bool:
+    """Whether each of a column's values is one student's, among rows that are alike `within`.
+
+    Unless its heading says so too, that takes the `fewest` different values.
+    """
+    (keys,) = table.keys([at])
+    others = table.keys(each for each in sittings(table) if each != at)
+    which, firsts = numbered(keys, *within, *others)
+    if not (sizes := np.bincount(which)[keys[firsts] != ""]).size:
+        return False
+    if at in (*table.roles.get("id", ()), *naming_columns(table.header)):
+        # A column headed Name may be that of the school.
+        return bool(np.median(sizes) <= _MOST_ROWS_EACH)
+    # Ages and dates may differ in nearly every row, and name nobody.
+    is_figures = fewest > 1 and _mostly(_SHORT_FIGURE, keys)
+    return len(set(keys)) >= fewest and np.median(sizes) == 1 and not is_figures
 
 
 def sittings(table: Table) -> list[int]:
     """The columns that say what was tested, and when. One of scores may be headed Test."""
-    return [at for at in sitting_columns(table.header) if at not in table.figures]
+    return [at for at in sitting_columns(table.telling) if at not in table.figures]
+
+
+def students_in(table: Table, *within: NDArray[Any]) -> tuple[Rows, Rows]:
+    """`students_of` a table. Rows that may be of namesakes are taken for two children's."""
+    ids, size = id_columns(table), len(table)
+    students, firsts = students_of(keys := id_keys(table, ids), size, *within)
+    later = np.flatnonzero(firsts[students] != np.arange(size))
+    if table.roles.get("id") or not later.size or ids != name_columns(table):
+        return students, firsts
+    # Children share a first name often, a whole name seldom, and all their results too hardly ever.
+    are_whole, cells = len(keys) > 1 or all(" " in key for key in keys[0][later]), table.cells
+    if not are_whole or len(later) <= max(1, _NAMESAKES * size):
+        is_copy = (cells.to_numpy()[later] == cells.to_numpy()[firsts[students[later]]]).all(axis=1)
+        others = later[~(is_copy & are_whole & (cells.shape[1] > len(ids) + 1))]
+        students = students.copy()
+        students[others] = size + others
+    return numbered(students)
 
 
 def _repeats(table: Table, *within: NDArray[Any]) -> Rows:
     """The first two rows of each student who has several with the same values `within`."""
-    ids = id_columns(table)
-    students, firsts = students_of(keys := id_keys(table, ids), len(table), *within)
+    students, firsts = students_in(table, *within)
     later = np.flatnonzero(firsts[students] != np.arange(len(table)))
-    if later.size and not table.roles.get("id") and is_name(table.header[ids[0]]):
-        # Children share a first name often, and a whole name seldom.
-        are_whole = len(keys) > 1 or all(" " in key for key in keys[0][later])
-        later = later if are_whole and len(later) > max(1, _NAMESAKES * len(table)) else later[:0]
     later = later[~pd.Index(students[later]).duplicated()]
     return np.column_stack([firsts[students[later]], later])
 
@@ -104,7 +165,7 @@ def repeats_remark(table: Table, has_result: Mask) -> list[str]:
 def refuse_repeats(table: Table, *within: NDArray[Any], harm: str, cure: str = "") -> None:
     """Refuse a student who has two rows with the same values `within`, which would do `harm`.
 
-    `cure` is any other way than `where` to keep such rows apart.
+    `cure` is any other way than `where` to mend that.
     """
     ids, later = id_columns(table), _repeats(table, *within)
     if not (pairs := later[:_STUDENTS_NAMED].tolist()):
@@ -117,10 +178,10 @@ def refuse_repeats(table: Table, *within: NDArray[Any], harm: str, cure: str = "
     more = f"; and {len(later) - len(pairs):,} more" if len(later) > len(pairs) else ""
     advice = f"nothing that {option('where')} could choose by: delete one"
     if differences := _differences(table, *cells[pairs[0]]):
-        advice = f"{differences}: choose the rows that count with {option('where')}{cure}"
+        advice = f"{differences}: choose the rows that count with {option('where')}"
     raise UnreadableError(
-        f"{table.name} has {named}{more}, so {harm}. The first two rows differ in {advice}. If "
-        f"they are two students, name all the columns that tell them apart with {option('id')}."
+        f"{table.name} has {named}{more}, so {harm}. The first two rows differ in {advice}{cure}. "
+        f"If they are two students, name all the columns that tell them apart with {option('id')}."
     )
 
 

@@ -14,17 +14,19 @@ from xlsxwriter.utility import xl_col_to_name
 from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.files import PathLike
 from prxl.core.prose import count_lines
+from prxl.tables.accounts import Account
 from prxl.tables.cells import UNCALCULATED, Marks, Row, as_text, is_blank, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, repeated
 from prxl.tables.header import Name, find_column, has_column
 from prxl.tables.in_memory import OpenSheet
 from prxl.tables.reading import Reading
-from prxl.tables.totals import Summaries, footnotes
+from prxl.tables.summary_rows import Summaries, footnotes
 
 Source: TypeAlias = PathLike | pd.DataFrame | OpenSheet
 
 HIDDEN_LEFT_OUT = "Hidden rows left out"
 NOTES_LEFT_OUT = "Summary rows and notes left out, such as Average"
+_ROWS_SAMPLED = 500
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".ods")
 
 
@@ -59,6 +61,7 @@ class Table:
     figures: Those of them that hold numbers, and not labels.
     separator: That of a CSV file.
     labels: The index of the DataFrame that was given.
+    ignored: The columns that say nothing of the test, or of a student's result.
     left_out: The numbers of the rows that are no longer in `cells`, by reason.
     """
 
@@ -71,6 +74,7 @@ class Table:
     separator: str | None
     marks: Marks = field(repr=False)
     labels: "pd.Index | None" = field(repr=False)
+    ignored: frozenset[int] = frozenset()
     left_out: Mapping[str, Rows] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -80,6 +84,22 @@ class Table:
     def header(self) -> list[str]:
         """The columns' names, as the file spells them."""
         return [as_text(cell).strip() for cell in self.header_row[1]]
+
+    @cached_property
+    def telling(self) -> list[str]:
+        """The same, with a blank for each that is ignored. Roles are guessed from these alone."""
+        return ["" if at in self.ignored else name for at, name in enumerate(self.header)]
+
+    @property
+    def spare(self) -> list[int]:
+        """The columns that hold no figures that are used, and may bear on those."""
+        used = {*self.figures, *self.choosing, *self.ignored}
+        return [at for at in range(len(self.header)) if at not in used]
+
+    @property
+    def account(self) -> Account:
+        """What has become of each row so far."""
+        return Account(short_name(self.name), self.numbers, self.left_out)
 
     @property
     def numbers(self) -> Rows:
@@ -95,11 +115,6 @@ class Table:
     def named(self) -> set[int]:
         """Every column that an option names."""
         return set(self.choosing).union(*self.roles.values())
-
-    @property
-    def counts_left_out(self) -> dict[str, int]:
-        """How many rows were left out, by reason."""
-        return {reason: len(numbers) for reason, numbers in self.left_out.items()}
 
     def find(self, name: Name) -> int:
         """Where a column is that the table has."""
@@ -118,6 +133,10 @@ class Table:
         if position is None:
             return repeated(as_cells([None]), len(self))
         return self.cells.to_numpy()[:, position]
+
+    def sample(self, position: int) -> Cells:
+        """Some of a column's cells, from top to bottom, to judge it by."""
+        return self.column(position)[:: max(len(self) // _ROWS_SAMPLED, 1)]
 
     def keys(self, positions: Iterable[int]) -> list[Cells]:
         """Some columns without their case, spaces and leading zeros, to group rows by."""
@@ -141,8 +160,8 @@ class Table:
         """The table with some rows left out, and accounted for."""
         if not is_out.any():
             return self
-        numbers = np.append(self.left_out.get(reason, ()), self.numbers[is_out]).astype(np.intp)
-        return replace(self.take(~is_out), left_out={**self.left_out, reason: numbers})
+        account = self.account.without({reason: self.numbers[is_out]})
+        return replace(self.take(~is_out), left_out=account.left_out)
 
     def chosen(self, spared: Mask | bool = False) -> "Table":
         """The rows that `where` and `hidden_rows` let through, and any that are `spared`."""
@@ -170,7 +189,7 @@ class Table:
     @cached_property
     def is_summary(self) -> Mask:
         """The rows that are totals or averages."""
-        return Summaries(self.header).among(self.cells.to_numpy())
+        return Summaries(self.telling, self.cells.to_numpy(), self.roles.get("id", ())).marks()
 
     @cached_property
     def is_footnote(self) -> Mask:
@@ -190,7 +209,7 @@ class Table:
         """The table, unless it has no rows to use."""
         if not len(self):
             start = f"{self.name} has no rows of students to use."
-            raise UnreadableError(" ".join([start, *count_lines(self.counts_left_out)]))
+            raise UnreadableError(" ".join([start, *count_lines(self.account.counts)]))
         return self
 
     def refuse_uncalculated(self, positions: Iterable[int]) -> None:

@@ -59,8 +59,8 @@ _VALUE, _FORMULA, _INLINE, _RUN, _TEXT = (
 )
 _NAMESPACE = {"": SHEET_MAIN_NS}
 _YES = ("1", "true")
-# How a file spells a control character, such as a line break's first half, or an underscore.
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
+# How a file may spell any character, and must spell a control character.
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # Larger pieces would keep Python's garbage collector busy.
 _BYTES_AT_ONCE = 8_192
 _REMEMBERED = 20_000
@@ -262,7 +262,7 @@ class SheetReader:
             if kind == "inlineStr":
                 if (inline := element.find(_INLINE)) is not None:
                     cell = self._value(_joined(inline), kind, None)
-            elif kind == "n" and element.find(_FORMULA) is not None and self._is_missing(text):
+            elif element.find(_FORMULA) is not None and self._is_missing(text, kind):
                 cell = UNCALCULATED
             elif text and kind == "s":
                 cell = self._texts[int(text)]
@@ -281,7 +281,10 @@ class SheetReader:
         self._check_width(cells)
         return cells
 
-    def _is_missing(self, text: str | None) -> bool:
+    def _is_missing(self, text: str | None, kind: str) -> bool:
+        """Whether a formula has no stored value. One that gives text may give none."""
+        if kind != "n":
+            return text is None
         return not text or (self._zero_is_a_stand_in and float(text) == 0)
 
     def _read_value(self, text: str, kind: str, style: str | None) -> Cell:
@@ -331,4 +334,8 @@ def _joined(element: Element) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+    if "_x" not in text:
+        return text
+    # The escapes are of UTF-16, in which a rare character is two.
+    halves = _ESCAPED.sub(lambda code: chr(int(code[1], 16)), text)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

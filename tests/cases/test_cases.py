@@ -3,40 +3,19 @@
 The right values come from normal theory, simulation or arithmetic.
 """
 
-import shlex
-import shutil
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from scipy.stats import norm
 
 from prxl import InputError
-from prxl.cli import prxl
-from prxl.core.errors import NAMING, as_flag
 
 PERCENTILES = "--percentile PR --rel 0.9 --cut 95"
 GRADES = "report grades_roster.csv --score Score --sem SE --cut 95"
 OFF_TABLE = "report off_table_roster.csv --score Score --norms off_table_norms.csv"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Run a command beside the files, and give what it printed and the table that it wrote."""
-    shutil.copytree(Path(__file__).parent, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        words = [*shlex.split(line), "--force", *([] if " -o " in line else ["-o", "out.csv"])]
-        printed = CliRunner().invoke(prxl, words, catch_exceptions=False).output
-        return printed, pd.read_csv("out.csv") if Path("out.csv").exists() else None
-
-    token = NAMING.set(as_flag)
-    yield run
-    NAMING.reset(token)
 
 
 def chances(table):
@@ -256,7 +235,7 @@ def test_another_grade_is_refused_under_a_longer_heading(run, heading):
 def test_several_grades_need_several_tables_even_with_no_percentiles(run, heading):
     Path("in.csv").write_text(f"ID,{heading},Score\nS1,6,215\nS2,9,225\n", "utf-8")
     line = "report in.csv --score Score --sem 3 --norms grade6_norms.csv"
-    with pytest.raises(InputError, match=rf"both 6 and 9 under '{heading}'.*repeat --where"):
+    with pytest.raises(InputError, match=rf"both 6 and 9 under '{heading}'.*--where {heading}=6"):
         run(line)
     line += f" --where {heading}=6"
     assert run(line)[1]["Percentile"].tolist() == [50]

@@ -72,7 +72,7 @@ def test_every_student_and_row_is_accounted_for(run):
     assert made.score.unanswered == {"No usable SEM": 1}
     assert made.remarks == {
         "Rows of other terms": 1,
-        "Rows with no result, beside another of the same term": 1,
+        "Rows with no usable result": 2,
         "Unpaired IDs that differ only in leading zeros or spaces": 2,
     }
 

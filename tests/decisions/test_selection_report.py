@@ -92,7 +92,7 @@ def test_what_stands_for_no_score_is_no_fail(select):
     assert len(set(chances[1:5])) == 1
     assert 0.3 < chances[1] < 0.6
     assert np.isnan(chances[5])
-    assert sorted(made.remarks.values()) == [1, 1, 1]
+    assert sorted(made.remarks.values()) == [1, 1, 1, 1]
 
 
 def test_a_99_where_ranks_stop_there_is_a_range(select):

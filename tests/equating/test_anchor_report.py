@@ -46,7 +46,14 @@ def test_two_item_files_give_a_pass_mark_of_43(tmp_path):
     assert done.stdout.startswith("The pass mark on form X is 43, to match 42 on form Y.")
     assert f"The exact match is {chained_match():.2f}, and its standard error is" in done.stdout
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
-    assert book.sheetnames == ["Summary", "Conversion", "Details", "Common items", "Chart data"]
+    assert book.sheetnames == [
+        "Summary",
+        "Conversion",
+        "Details",
+        "Common items",
+        "Method",
+        "Chart data",
+    ]
     assert book["Summary"]["A2"].value == done.stdout.splitlines()[0]
     assert "Form X is 60 items of simulated_new_form" in str(list(book["Summary"].values))
     rows = [[cell for cell in row if cell is not None] for row in book["Details"].values]
@@ -119,7 +126,7 @@ def test_another_test_s_rows_are_not_pooled_on_either_form(report, is_items, hea
     options = {"anchor": "Q1:Q15"} if is_items else TOTALS
     both = pd.concat([old.assign(**{heading: "Then"}), new.assign(**{heading: "Now"})])
     for tables, cure, value in (((both, old), "where", "now"), ((new, both), "y_where", "then")):
-        with pytest.raises(InputError, match=f"both Now and Then under '{heading}'.*`{cure}`"):
+        with pytest.raises(InputError, match=f"both Now and Then under '{heading}'.* {cure}="):
             report(*tables, **options)
         found = report(*tables, **options, **{cure: {heading: value}})
         assert found.carried.match == pytest.approx(chained_match())
@@ -257,7 +264,7 @@ BAD_ROW = pd.concat([NEW[:3], pd.DataFrame({"Total": [9], "Common": [12]}), NEW[
         ),
         ((NEW.assign(Common=NEW.Common * 5), OLD), TOTALS | {"anchor_kind": "external"}, "average"),
         ((ITEMS[0], str(ITEMS[0])), {"anchor": "Q1:Q15"}, "Give form Y's item file"),
-        ((ITEMS[0], NEW), {"anchor": "Q1:Q15"}, "no column 'Q1'.*`y_anchor`"),
+        ((ITEMS[0], NEW), {"anchor": "Q1:Q15"}, "no column 'Q1'"),
         ((DOUBLED, WITH_POINTS), {"anchor": "Q1:Q15"}, "'Q3' is worth 1 in .*, but 2 in"),
         (
             (pd.read_csv(ITEMS[0]).sort_index(axis=1), ITEMS[1]),

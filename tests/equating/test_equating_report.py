@@ -130,7 +130,14 @@ def test_the_workbook(tmp_path):
     )
     assert OpenXmlValidator().validate(report.file).errors == []
     book = openpyxl.load_workbook(report.file)
-    assert book.sheetnames == ["Summary", "Conversion", "Details", "Log-linear fits", "Chart data"]
+    assert book.sheetnames == [
+        "Summary",
+        "Conversion",
+        "Details",
+        "Log-linear fits",
+        "Method",
+        "Chart data",
+    ]
     assert book["Summary"]["A2"].value == report.finding
     assert report.finding.startswith("Form Y's mean of")
     assert [len(book[name]._charts) for name in ("Summary", "Details")] == [1, 2]

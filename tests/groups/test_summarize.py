@@ -12,6 +12,7 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 import prxl
+from prxl import InputError
 from prxl.accuracy.suppression import Disclosure, withhold
 from prxl.reports.roster.groups import GroupNote
 from prxl.workbook import report
@@ -255,8 +256,12 @@ def test_a_schools_file_tells_nothing_of_another_school(tmp_path):
 
 
 def test_groups_that_are_children_are_not_named(groups, tmp_path):
-    assert groups(roster(("North", 30, 0)), "out.xlsx", summarize="ID") == {}
-    assert "S00" not in str(lines(tmp_path / "out.xlsx"))
+    students = roster(("North", 30, 0))
+    with pytest.raises(InputError, match="'ID' tells students apart"):
+        groups(students, "out.xlsx", summarize="ID")
+    pairs = students.assign(Family=[f"Family {at // 2}" for at in range(30)])
+    assert groups(pairs, "out.xlsx", summarize="Family") == {}
+    assert "Family 1" not in str(lines(tmp_path / "out.xlsx"))
 
 
 def test_a_groups_name_stays_text(groups, tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import prxl
-from prxl.tables.item_files import read_item_file
+from prxl.tables import item_files
 from prxl.tables.reading import Reading
 from prxl.workbook import items_report
 from tests.items.simulated_items import Design, sitting
@@ -24,6 +24,10 @@ LETTERS = [
     [name, *(key.lower() if right else "E" for key, right in zip(KEY, row, strict=True))]
     for name, *row in ROWS
 ]
+
+
+def read_item_file(source, reading, **asked):
+    return item_files.read_item_file(source, reading, item_files.ItemRequest(**asked))
 
 
 @pytest.fixture
@@ -54,7 +58,10 @@ def from_a_form(heading, score):
     """Each item's answer, which is a number, stands beside its score."""
     header = [each for name in "stuvwxyz" for each in (f"Find {name}", heading.format(name))]
     rows = ([each for own in row for each in (3 - own, score.format(own))] for row in SCORES)
-    return [["Timestamp", "Username", *header], *(["May", "a@b", *row] for row in rows)]
+    return [
+        ["Timestamp", "Username", *header],
+        *(["May", f"a{n}@b", *row] for n, row in enumerate(rows)),
+    ]
 
 
 def sheets(path):
@@ -159,7 +166,11 @@ def test_a_frame_a_key_file_and_decimal_commas_are_read(saved):
         ([["Key", *KEY], HEADER, *LETTERS], {}, "row 1 is above the header"),
         ([HEADER, *LETTERS, [2000, *[9] * 8]], {"key": KEY}, "row 32 has none.*missing='9'"),
         ([HEADER, *ROWS, ROWS[1]], {}, "1003 in rows 3 and 32, so they would count twice"),
-        ([["Item", "Ann", "Bo", "Cy"], *zip(NAMES, *SCORES[:3], strict=True)], {}, "rows seem"),
+        (
+            [["Item", "Ann", "Bo", "Cy"], *zip(NAMES, *SCORES[:3], strict=True)],
+            {},
+            "seems to name items.*across=True",
+        ),
         ([HEADER, *LETTERS], {"key": dict(zip(NAMES[:7], KEY, strict=False))}, "lacks 'Q8'"),
         ([HEADER, ["Points", *[1] * 7, ""], *ROWS], {}, "points of 'Q8' as a blank"),
         ([HEADER, *LETTERS], {"key": 12}, "key has 2 answers"),
@@ -242,7 +253,7 @@ def test_a_key_or_points_for_another_form_are_never_used(saved, row, given, is_f
     with pytest.raises(prxl.InputError, match=r"row 2 has .* for Form A, but the students have B"):
         read_item_file(source, reading, **given)
     assert np.array_equal(
-        read_item_file(source, reading, key=KEY, max_points=1).items.scores, SCORES
+        read_item_file(source, reading, key=KEY, max_points=[1]).items.scores, SCORES
     )
 
 
@@ -274,7 +285,7 @@ def test_candidates_who_are_left_out_keep_their_rows_and_text_stays_text(saved, 
     assert listed["Student ID"].tolist()[:2] == ["'=1+1", "007"]
     assert listed.Total[2:].tolist() == SCORES.sum(axis=1).tolist()
     assert listed[["Total", "Result"]][:2].isna().all(axis=None)
-    assert list(made.findings.file.left_out.values()) == [1, 1]
+    assert list(made.findings.file.account.counts.values()) == [1, 1]
 
 
 def test_a_test_with_no_reliability_still_gets_its_item_analysis(saved, tmp_path):

@@ -1,14 +1,11 @@
 """The pages that can be handed to a board, and how the lists print."""
 
 import zipfile
-from collections import Counter
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from prxl.reports.pages import pooled
 from prxl.workbook import change_report, report
 
 OPTIONS = {"percentile": "PR", "rel": 0.9, "cut": 95}
@@ -58,10 +55,10 @@ def test_without_a_cut_the_finding_is_the_typical_band(tmp_path, summary):
 
 def test_a_score_past_a_short_table_is_charted_at_its_end(tmp_path):
     norms = pd.DataFrame({"Score": [80, 100, 120], "Percentile": [9, 50, 91]})
-    roster = pd.DataFrame({"SS": [75, 125, *[100] * 8]})
+    roster = pd.DataFrame({"SS": [75, 125, 125, *[100] * 8]})
     report(roster, tmp_path / "out.xlsx", score="SS", sem=3, norms=norms, cut=75)
     _, below, _, above = openpyxl.load_workbook(tmp_path / "out.xlsx")["Summary chart"].values
-    assert (below[0], below[5], above[9]) == (1, 8, 1)
+    assert (below[0], below[5], above[9]) == (1, 8, 2)
 
 
 def test_the_close_students_are_listed_by_school_with_the_likeliest_first(tmp_path):
@@ -85,18 +82,15 @@ def test_a_few_students_get_no_counts_and_a_childs_own_file_no_name(tmp_path):
 
 
 def test_small_groups_cannot_be_worked_out_from_the_totals(tmp_path):
-    roster = ROSTER.assign(Grade=[3] * 70 + [4] * 27 + [5] * 3)
+    ranks = [*[50] * 60, *[95] * 10, *[50] * 20, *[95] * 7, 50, 95, 99, *[50] * 12]
+    roster = pd.DataFrame({"PR": ranks, "Grade": [3] * 70 + [4] * 27 + [5] * 3 + [6] * 12})
     report(roster, tmp_path / "out.xlsx", match="Grade", **OPTIONS)
     rows = filled(openpyxl.load_workbook(tmp_path / "out.xlsx")["Breakdown"])
-    assert rows[3:] == [["3", 70, 70, 0, 0, 70], ["2 other groups", 30, 30, 1, 9, 20]]
-    rng = np.random.default_rng(1)
-    for _ in range(300):
-        sizes = [*rng.integers(1, 25, rng.integers(1, 6)).tolist(), 10]
-        results = [Counter(n=size) for size in sizes]
-        rows = pooled([[str(at), size] for at, size in enumerate(sizes)], results)
-        assert sum(count for _, count in rows) == sum(sizes)
-        assert min(count for _, count in rows) >= 10
-        assert not rows[-1][0].startswith("1 ")
+    assert rows[3:] == [
+        ["3", 70, 70, 0, 10, 60],
+        ["4", 27, 27, 0, 7, 20],
+        ["2 other groups", 15, 15, 1, 1, 13],
+    ]
 
 
 def in_three_subjects(column, students):
@@ -118,6 +112,7 @@ def test_a_few_students_stay_few_however_many_subjects_they_sat(tmp_path, column
         return {sheet.title: filled(sheet) for sheet in openpyxl.load_workbook(path)}
 
     students = ROSTER.drop(columns="Subject").assign(Grade=[3] * 70 + [4] * 26 + [5] * 4)
+    students["PR"] = [20, 50, 95, 97] * 25
     made = pages(students)
     assert [row[0] for row in made["Breakdown"][3:5]] == ["3", "2 other groups"]
     assert "300 students" not in made["Summary"][2][0]
@@ -128,7 +123,7 @@ def test_a_few_students_stay_few_however_many_subjects_they_sat(tmp_path, column
 
 def test_a_page_says_whose_results_it_has_and_names_no_other_schools_child(tmp_path, summary):
     roster = ROSTER.assign(Grade=[3, 4, 5, 6] * 25, Later=50)
-    where = {"Grade": [3, 4], "StudentID": ["secret0", "secret1"]}
+    where = {"Grade": [3, 4], "StudentID": ["secret0", "secret1", "secret4", "secret5"]}
     report(roster, tmp_path / "out.xlsx", by="School", where=where, **OPTIONS)
     rows = summary(tmp_path / "out-North.xlsx")
     assert rows[1] == [

@@ -160,7 +160,7 @@ def test_the_command(tmp_path):
     command = ["report", roster, "--score", "score", "--norms", norms, "--sem", sems, "--cut", 95]
     done = run_prxl(*command, "-o", "out.xlsx", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Rows: 40. With figures: 37" in done.stdout
+    assert "Rows read: 40. Used: 37" in done.stdout
     assert_valid(tmp_path / "out.xlsx")
     again = run_prxl(*command, "-o", "out.xlsx", cwd=tmp_path)
     assert again.returncode == 1

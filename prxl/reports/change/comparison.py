@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from prxl.accuracy.change import Movement, Standing, chance_flags, movements
-from prxl.accuracy.suppression import ByTopic, is_reportable
 from prxl.core.arrays import Array
 from prxl.core.domains import FINITE
 from prxl.core.errors import UnreadableError, option, worded
@@ -18,8 +17,9 @@ from prxl.reports.change.options import ChangeOptions
 from prxl.reports.change.terms import Term
 from prxl.reports.parents.audiences import topics_of
 from prxl.tables.cells import as_text, quoted, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, picked
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, picked
 from prxl.tables.headings import group_kind, subject_columns
+from prxl.tables.scores import NO_RESULT, Status
 from prxl.tables.student_ids import (
     counting_rows,
     id_keys,
@@ -33,6 +33,7 @@ from prxl.tables.table import Table
 _TERMS_NAMED = 8
 NO_ID, FIRST_ONLY, SECOND_ONLY = "No ID to pair by", "First term only", "Second term only"
 BOTH, NEITHER = "Both terms", "No result in either term"
+TWO_NAMES = Status.TWO_NAMES.value
 
 
 class Pairs(NamedTuple):
@@ -40,7 +41,7 @@ class Pairs(NamedTuple):
 
     `rows` has the table's row that names each, which is the later term's. `no_id` marks those that
     could not be paired. A student counts once for each value of the columns `within`. `remarks`
-    count the rows that gave way to another, and the students who were nearly paired.
+    count the students who were nearly paired.
     """
 
     places: list[Rows]
@@ -91,10 +92,8 @@ def pair(table: Table, terms: Sequence[Term]) -> Pairs:
     )
     _refuse_two_subjects(table, first[has_both], second[has_both])
     no_id = lacks_id(ids, len(table))[firsts]
-    spare = len(table) - len(np.setdiff1d([first, second], -1))
-    remarks = Counter({"Rows with no result, beside another of the same term": spare})
     alone = [firsts[(other < 0) & ~no_id] for other in (second, first)]
-    remarks += _near_misses([[key[rows] for key in (*ids, *others)] for rows in alone], within)
+    remarks = _near_misses([[key[rows] for key in (*ids, *others)] for rows in alone], within)
     rows = np.where(second < 0, first, second)
     return Pairs(places, rows, no_id & bool(table.roles["term"]), within, remarks)
 
@@ -114,7 +113,7 @@ def _near_misses(columns: Sequence[Sequence[Cells]], within: Sequence[str]) -> C
 
 
 def _refuse_two_subjects(table: Table, first: Rows, second: Rows) -> None:
-    subjects = [at for at in subject_columns(table.header) if at not in table.roles["term"]]
+    subjects = [at for at in subject_columns(table.telling) if at not in table.roles["term"]]
     for at, keys in zip(subjects, table.keys(subjects), strict=True):
         differs = (keys[first] != keys[second]) & (keys[first] != "") & (keys[second] != "")
         if differs.any():
@@ -124,7 +123,8 @@ def _refuse_two_subjects(table: Table, first: Rows, second: Rows) -> None:
             )
             raise UnreadableError(
                 f"{table.name} would compare {one} with {other}: add "
-                f"{option('match', table.header[at])}. If they are one test, spell them alike."
+                f"{option('match', table.header[at])}. If they are one test, add "
+                f"{option('ignore', table.header[at])}."
             )
 
 
@@ -180,8 +180,15 @@ class Comparison:
         self.table, self.terms, self.pairs, self.level = table, terms, pairs, level
         self.sides, norms = list(zip(terms, pairs.places, strict=True)), terms[0].norms
         first, second = (picked(term.has_result, places, False) for term, places in self.sides)
-        kinds = np.select([pairs.no_id, first & second, first, second], range(4), 4)
-        self.presence = np.array([NO_ID, BOTH, FIRST_ONLY, SECOND_ONLY, NEITHER], object)[kinds]
+        self.is_unsure, has_result = np.zeros((2, len(table)), dtype=bool)
+        for term in terms:
+            self.is_unsure[term.rows] = term.sitting.is_unsure
+            has_result[term.rows] |= term.has_result
+        lacking = {TWO_NAMES: table.numbers[self.is_unsure], NO_RESULT: table.numbers[~has_result]}
+        self.account = table.account.without(lacking)
+        kinds = [self.is_unsure[pairs.rows], pairs.no_id, first & second, first, second]
+        labels = as_cells([TWO_NAMES, NO_ID, BOTH, FIRST_ONLY, SECOND_ONLY, NEITHER])
+        self.presence = labels[np.select(kinds, range(5), 5)]
         self.topics = topics_of(table)[pairs.rows]
         if norms.score and norms.scale == FINITE:
             _refuse_two_scales(table.name, terms)
@@ -201,15 +208,6 @@ class Comparison:
         rose, steady, fell, unknown = (counts[move] for move in Movement)
         chance = chance_flags(rose + steady + fell, self.level)
         return Flags(rose, steady, fell, unknown, chance, dict(self._reasons(question, students)))
-
-    def answered(self, question: str, students: Rows | slice = slice(None)) -> ByTopic:
-        """How many of them have any answer."""
-        return Counter(self.topics[students][self.answers[question].moves[students].astype(bool)])
-
-    @property
-    def reportable(self) -> list[str]:
-        """The questions that enough students have an answer to, for a page that anyone may see."""
-        return [question for question in self.answers if is_reportable(self.answered(question))]
 
     def _answered(self, question: str) -> Answers:
         first, second = (

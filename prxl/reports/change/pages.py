@@ -5,10 +5,20 @@ from collections.abc import Iterator, Mapping
 
 from prxl.accuracy.change import Movement
 from prxl.accuracy.observed import half_width
+from prxl.accuracy.suppression import Privacy
 from prxl.output import document as doc
 from prxl.output.style import PALETTE, axis, count_axis
 from prxl.reports.change.comparison import Comparison, Flags
-from prxl.reports.pages import POOLING_NOTE, SUMMARY_WIDTHS, TOO_FEW, counts, pooled
+from prxl.reports.pages import (
+    ALL_ALIKE,
+    NO_COUNTS,
+    POOLING_NOTE,
+    SUMMARY_WIDTHS,
+    TOO_FEW,
+    counts,
+    pooled,
+    privacy_of,
+)
 
 QUESTIONS = {"score": "Did the score reliably change?", "rank": "Did the rank reliably move?"}
 
@@ -31,19 +41,23 @@ def about(flags: Flags) -> str:
 def summary_page(comparison: Comparison, presence: Mapping[str, int], source: str) -> doc.Page:
     """`presence` counts the students by the terms that they have. `source` says whose they are."""
     first, second = (t.value or t.norms.score or t.norms.percentile for t in comparison.terms)
-    asked, within = (
-        {each: comparison.flags(each) for each in comparison.reportable},
-        comparison.pairs.within,
-    )
+    checks, within = _checks(comparison), comparison.pairs.within
+    findings = [
+        _finding(each, comparison.flags(each), is_exact=check.shows())
+        for each, check in checks.items()
+        if check.has_enough()
+    ]
+    asked = {each: comparison.flags(each) for each, check in checks.items() if check.shows()}
     blocks: list[doc.Block] = [
         doc.title("Who really changed?"),
         doc.note(f"{first} to {second}. {source}"),
-        doc.finding("\n".join(map(_finding, asked, asked.values())) or TOO_FEW),
+        doc.finding("\n".join(findings) or TOO_FEW),
         doc.heading(f"Students, once for each {' and '.join(within)}" if within else "Students"),
         counts(presence),
     ]
+    blocks += [doc.note(NO_COUNTS)] * (len(asked) < len(findings))
     if not asked:
-        return doc.Page("Summary", SUMMARY_WIDTHS, blocks)
+        return doc.Page("Summary", SUMMARY_WIDTHS, blocks, is_first=bool(findings))
     for question, flags in asked.items():
         blocks += [doc.heading(QUESTIONS[question]), counts(flags.answers, flags.total)]
         blocks += [counts({"No answer": sum(flags.unanswered.values())})] * bool(flags.unanswered)
@@ -52,7 +66,15 @@ def summary_page(comparison: Comparison, presence: Mapping[str, int], source: st
     return doc.Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
 
 
-def _finding(question: str, flags: Flags) -> str:
+def _checks(comparison: Comparison) -> dict[str, Privacy]:
+    answers = comparison.answers.items()
+    return {question: privacy_of(comparison.topics, each.moves) for question, each in answers}
+
+
+def _finding(question: str, flags: Flags, *, is_exact: bool) -> str:
+    if not is_exact:
+        answer = max(flags.answers, key=flags.answers.__getitem__)
+        return f'Of {flags.total:,} {question}s, {ALL_ALIKE.lower()} have the answer "{answer}".'
     rose, fell = (f"{count:,}" if count else "none" for count in (flags.rose, flags.fell))
     return (
         f"Of {flags.total:,} {question}s, {rose} reliably rose and {fell} fell. Chance alone would "
@@ -77,7 +99,8 @@ def _chart(asked: Mapping[str, Flags]) -> doc.Chart:
 
 def breakdown_pages(comparison: Comparison) -> list[doc.Page]:
     """The sheet, if there is anything to break the counts down by, and enough students."""
-    questions, matching = comparison.reportable, comparison.terms[0].norms.matching
+    questions = [question for question, check in _checks(comparison).items() if check.shows()]
+    matching = comparison.terms[0].norms.matching
     blocks: list[doc.Block] = []
     if len(questions) > 1:
         both = Counter(
@@ -92,13 +115,16 @@ def breakdown_pages(comparison: Comparison) -> list[doc.Page]:
         codes = [None, *[doc.COUNT_FORMAT] * len(Movement)]
         blocks += [doc.heading("The two answers together"), doc.Figures(header, rows, codes, 3)]
     cohorts = matching.cohorts(comparison.table.take(comparison.pairs.rows))
+    # One question's counts could give away the other's, so the same groups are pooled for both.
+    privacy = privacy_of(comparison.topics, *(comparison.answers[each].moves for each in questions))
+    hidden = privacy.to_pool([cohort.rows for cohort in cohorts])
     for question in questions if matching.columns else ():
         flags = (comparison.flags(question, cohort.rows) for cohort in cohorts)
         rows = [
             [cohort.label, each.rose, each.steady, each.fell, each.cannot_tell, each.by_chance]
             for cohort, each in zip(cohorts, flags, strict=True)
         ]
-        shown = pooled(rows, [comparison.answered(question, cohort.rows) for cohort in cohorts])
+        shown = pooled(rows, hidden)
         header = [", ".join(matching.columns), *map(str, Movement), "By chance, each way"]
         blocks.append(doc.heading(f"The {question}, by {' and '.join(matching.columns)}"))
         blocks.append(

@@ -12,6 +12,7 @@ from prxl.reports.change.comparison import (
     NEITHER,
     NO_ID,
     SECOND_ONLY,
+    TWO_NAMES,
     Comparison,
     pair,
     rows_of_terms,
@@ -20,13 +21,15 @@ from prxl.reports.change.options import ChangeOptions
 from prxl.reports.change.students import change_list
 from prxl.reports.change.terms import Term, read_norms
 from prxl.reports.jobs import job
-from prxl.reports.pages import method_page, origin
+from prxl.reports.pages import method_page, naming_no_one, origin, refuse_students_as_groups
 from prxl.reports.parents.audiences import Languages
 from prxl.reports.result import ListedResult, Part, labels_at
+from prxl.tables.accounts import account_lines
 from prxl.tables.cells import as_text
 from prxl.tables.reading import several_names
 from prxl.tables.sources import read_table
 from prxl.tables.table import short_name
+from prxl.tables.two_names import two_names_remark, with_two_names
 
 _NORMS_FALL = (
     "Groups whose norms are lower in the second term (check that the terms, and their tables, are "
@@ -52,22 +55,24 @@ class ChangeReport(ListedResult[ChangeOptions]):
         self.score, self.rank = map(self._flags.get, pages.QUESTIONS)
         has = Counter(comparison.presence.tolist())
         self.presence = {each: has[each] for each in (BOTH, FIRST_ONLY, SECOND_ONLY)}
-        self.presence |= {each: has[each] for each in (NEITHER, NO_ID) if has[each]}
+        self.presence |= {each: has[each] for each in (NEITHER, NO_ID, TWO_NAMES) if has[each]}
         # Both terms may have read one table, whose rows count once.
         hidden_rows = terms[0].norms.hidden_rows | terms[1].norms.hidden_rows
-        remarks = Counter(comparison.table.counts_left_out | hidden_rows)
+        remarks, self.accounts = Counter(hidden_rows), [comparison.account]
         for term in terms:
             remarks += term.remarks + term.sitting.ranks.remarks()
         first, second = (term.medians for term in terms)
         lower = sum(second[key][1] < first[key][0] for key in first.keys() & second)
-        self.remarks = dict(remarks + comparison.pairs.remarks + Counter({_NORMS_FALL: lower}))
+        self._notes = remarks + comparison.pairs.remarks + Counter({_NORMS_FALL: lower})
+        self.remarks = comparison.account.counts | self._notes
 
     def document(self, part: Part = ()) -> Document:
         return Document(self._sheets(), self.listed)
 
     def _sheets(self) -> Iterator[Page | LongList]:
         asked, comparison = self.asked, self._comparison
-        source = origin(short_name(asked.results), asked.where, several_names(asked.id))
+        where = naming_no_one(asked.where, comparison.table)
+        source = origin(short_name(asked.results), where)
         yield from (self.listed, pages.summary_page(comparison, self.presence, source))
         yield from pages.breakdown_pages(comparison)
         paragraphs = list(pages.method(comparison))
@@ -75,9 +80,9 @@ class ChangeReport(ListedResult[ChangeOptions]):
             paragraphs += [
                 (f"No {question} answer", line) for line in count_lines(flags.unanswered)
             ]
-        paragraphs += [("Note", line) for line in count_lines(self.remarks)]
+        paragraphs += [("Note", line) for line in count_lines(self._notes)]
         paragraphs += [("Languages", remark) for remark in self._languages.remarks()]
-        yield method_page(paragraphs, self.options)
+        yield method_page(paragraphs, self.accounts, asked.but(where=where).as_command())
 
     def lines(self) -> Iterator[str]:
         yield from self.wrote()
@@ -88,7 +93,9 @@ class ChangeReport(ListedResult[ChangeOptions]):
                 f"  If no {question} had truly changed, chance alone would flag about "
                 f"{pages.about(flags)} as rising and {pages.about(flags)} as falling."
             )
-        yield from count_lines(self.remarks) + self.hidden_remark("named")
+        yield from account_lines(self.accounts)
+        yield from two_names_remark(self._comparison.table, self._comparison.is_unsure)
+        yield from count_lines(self._notes) + self.hidden_remark("named")
         yield from self._languages.remarks()
         yield f"Options: {self.options}"
 
@@ -104,5 +111,7 @@ def change_report(asked: ChangeOptions) -> ChangeReport:
     ).chosen()
     table, sides = rows_of_terms(table.without_notes(), asked)
     values = as_text(asked.first), as_text(asked.second)
-    terms = [Term(table, *each) for each in zip(sides, norms, values, strict=True)]
+    refuse_students_as_groups(table, match=norms[0].matching.matched)
+    is_unsure = with_two_names(table)
+    terms = [Term(table, is_unsure, *each) for each in zip(sides, norms, values, strict=True)]
     return ChangeReport(asked, Comparison(table, terms, pair(table, terms), level), languages)

@@ -11,7 +11,8 @@ from prxl.reports.change.terms import Term
 from prxl.reports.lists import copied, csv_style, figures
 from prxl.reports.parents.audiences import Languages, term_name
 from prxl.reports.parents.voices import Voice
-from prxl.tables.grouping import Cells, as_cells, mapped, numbered, picked
+from prxl.tables.cells import is_blank, value_key
+from prxl.tables.grouping import Cells, as_cells, mapped, marked, numbered, picked
 from prxl.tables.headings import naming_columns
 
 _ORDINALS = "First", "Second"
@@ -30,8 +31,9 @@ def change_list(comparison: Comparison, languages: Languages) -> LongList:
     ids, others = table.roles["id"], [*table.roles["match"], *table.roles["keep"]]
     names = [at for at in naming_columns(table.header) if not table.is_hidden(at)]
     own = [
-        copied(table, at, table.column(at)[rows], is_text=at in ids or at not in others)
+        column
         for at in dict.fromkeys([*ids, *names, *others])
+        for column in _of_both_terms(comparison, at, is_text=at in ids or at not in others)
     ] or [figures("Row", table.numbers[rows], 9, "0")]
     added = [
         *_figures(comparison),
@@ -41,6 +43,21 @@ def change_list(comparison: Comparison, languages: Languages) -> LongList:
         ListColumn("Note", _notes(comparison), 24, most_width=50),
     ]
     return LongList("Students", own, added, range(len(own)), 1, csv_style(table))
+
+
+def _of_both_terms(comparison: Comparison, at: int, *, is_text: bool) -> Iterator[ListColumn]:
+    """One of the user's columns, from the later term that has it, and from the first if need be."""
+    table = comparison.table
+    first, second = (
+        picked(table.column(at)[term.rows], places, None) for term, places in comparison.sides
+    )
+    later = np.where(marked(is_blank, second), first, second)
+    yield copied(table, at, later, is_text=is_text)
+    if at in table.roles["keep"]:
+        one, other = (mapped(value_key, each) for each in (first, later))
+        if ((one != other) & (one != "")).any():
+            column = copied(table, at, first, is_text=is_text)
+            yield column._replace(name=f"{column.name} (first term)")
 
 
 def _figures(comparison: Comparison) -> Iterator[ListColumn]:

@@ -11,10 +11,10 @@ from prxl.accuracy.ranked_test import within
 from prxl.core.domains import PROPORTION
 from prxl.core.errors import UnreadableError, option
 from prxl.reports.change.options import ChangeOptions
-from prxl.reports.cohorts import Cohort, Matching, refuse_mixed
+from prxl.reports.cohorts import Cohort, Matching
 from prxl.reports.norms import Norms
 from prxl.tables.cells import as_text, held_in, value_key
-from prxl.tables.grouping import Cells, Rows
+from prxl.tables.grouping import Cells, Mask, Rows
 from prxl.tables.reading import several, several_names
 from prxl.tables.scores import Scores, Status
 from prxl.tables.table import Table
@@ -61,9 +61,11 @@ class Term:
     the range of scores within half an SEM of its norms' median.
     """
 
-    def __init__(self, table: Table, rows: Rows, norms: Norms, value: str) -> None:
+    def __init__(self, table: Table, is_unsure: Mask, rows: Rows, norms: Norms, value: str) -> None:
         self.rows, self.norms, self.value = rows, norms, value
-        self.sitting = sitting = norms.sitting(table.take(rows), value or norms.score or "")
+        self.sitting = sitting = norms.sitting(
+            table.take(rows), is_unsure[rows], value or norms.score or ""
+        )
         scores = sitting.scores.without(sitting.ranks.status == Status.ZERO, Status.ZERO)
         self.has_result = scores.is_known | sitting.ranks.is_known
         self.scores, self.sems = scores.value.copy(), sitting.sems.value
@@ -72,8 +74,6 @@ class Term:
         self.gaps = {"score": _gaps(scores), "rank": _gaps(sitting.ranks) * bool(norms.percentile)}
         self.remarks: Counter[str] = Counter()
         self.medians: dict[tuple[str, ...], tuple[float, float]] = {}
-        if norms.published:
-            refuse_mixed(sitting.table, norms.matching, sitting.cohorts, norms.published)
         for cohort in sitting.cohorts if norms.score else ():
             self._take(cohort, cohort.rows[scores.is_known[cohort.rows]])
         if norms.rel is not None:

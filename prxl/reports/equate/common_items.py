@@ -16,9 +16,11 @@ from prxl.reports.equate.options import EquatingOptions
 from prxl.reports.equate.samples import FormRequest, GroupSample, anchor_request, form_requests
 from prxl.reports.options import points_option
 from prxl.tables.headings import may_part_tests
-from prxl.tables.item_files import ItemFile, read_item_file
+from prxl.tables.item_files import ItemFile, ItemRequest, read_item_file
 from prxl.tables.item_keys import AnswerKey
 from prxl.tables.reading import Values, several_names
+
+_OF_EACH_FORM = "anchor", "items", "unscored", "key", "where"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +52,13 @@ class CommonItems:
                 f"Give form Y's item file too, or name the columns of totals with {option('x')} "
                 f"and {option('y')}."
             )
-        first = _marked(asked, x, asked.anchor, asked.items, asked.key)
+        first = _marked(asked, x, asked.anchor, asked.items, asked.unscored, asked.key)
         try:
             common, items = asked.y_anchor or first.names, asked.y_items or asked.items
-            second = _marked(asked, y, common, items, asked.y_key)
+            second = _marked(asked, y, common, items, asked.y_unscored, asked.y_key)
         except InputError as error:
             # The item reader knows only X's options, and would send the user to those.
-            flags = f"{option('y_anchor')}, {option('y_items')} and {option('y_key')}"
-            raise type(error)(f"{error.marked} Form Y has its own {flags}.") from None
+            raise error.renaming({name: f"y_{name}" for name in _OF_EACH_FORM}) from None
         if len(first.common) != len(second.common):
             raise UnreadableError(
                 f"{option('anchor')} names {len(first.common)} items but {option('y_anchor')} "
@@ -114,22 +115,31 @@ class CommonItems:
             lambda row: f"In {form.file.table.name}, the total of row {_row(form.file, row)}",
         )
         origin = f"{counted.sum():.0f} items of {request.table_name}"
-        return GroupSample(origin, scores, form.file.left_out)
+        return GroupSample(origin, scores, form.file.account.counts, form.file.account)
 
 
 def _marked(
-    asked: EquatingOptions, form: FormRequest, common: Values, items: Values, key: AnswerKey | None
+    asked: EquatingOptions,
+    form: FormRequest,
+    common: Values,
+    items: Values,
+    unscored: Values,
+    key: AnswerKey | None,
 ) -> _MarkedForm:
-    file = read_item_file(
-        form.source,
-        replace(form.reading, missing=form.reading.missing | form.own_codes),
+    request = ItemRequest(
         items=several_names(items),
+        unscored=several_names(unscored),
         anchor=several_names(common),
+        ids=several_names(asked.id),
         key=key,
         max_points=points_option(asked.max_points),
-        blanks=asked.blanks or "zero",
+        blanks=asked.blanks,
+        attempt=asked.attempt,
+        across=asked.across,
         parts_tests=may_part_tests,
     )
+    reading = replace(form.reading, missing=form.reading.missing | form.own_codes)
+    file = read_item_file(form.source, reading, request)
     names = [file.table.header[at] for at in file.table.roles["anchor"]]
     for name in names:
         if name not in file.items.names:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,11 @@ from prxl.equating.side_by_side import Carried, carry, compare_methods, match_in
 from prxl.reports.equate import words
 from prxl.reports.equate.common_items import CommonItems
 from prxl.reports.equate.options import EquatingOptions
-from prxl.reports.equate.samples import read_forms, read_groups
+from prxl.reports.equate.samples import NO_COUNT, WITH_A_BLANK, WITH_A_CODE, read_forms, read_groups
+from prxl.tables.accounts import Account
 
 SCORE, EQUIVALENT, ERROR = "X score", "Y equivalent", "Standard error"
+_UNPAIRED = "Left out, with no score on the other form"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Findings:
     paragraphs: dict[str, str]
     finding: str
     carried: Carried
+    accounts: Sequence[Account]
     interval: Sequence[float] = ()
     methods: Sequence[Carried] = ()
     common_items: dict[str, Any] = field(default_factory=dict)
@@ -53,8 +56,8 @@ def of_groups(asked: EquatingOptions, scales: Array | None) -> Findings:
     # What can refuse the user's input comes before the bootstrap, which can be slow.
     y_score, has_cut = _y_score(result, asked), asked.cut is not None
     found = carry(result, y_score)
-    table, failure = _conversion_table(result, scales, asked.scale_step)
-    has_pairs = asked.can_pair and not np.isnan(x.scores + y.scores).all()
+    table, failure = _conversion_table(result, scales, asked)
+    has_pairs = asked.can_pair and np.intersect1d(x.account.used, y.account.used).size > 0
     texts = {
         "Cut": words.cut(result, y_score, found) if has_cut else "",
         "Forms": words.forms(result, [x.origin, y.origin], has_ends=x.has_stated_ends),
@@ -64,14 +67,21 @@ def of_groups(asked: EquatingOptions, scales: Array | None) -> Findings:
     }
     unpaired = x.scored - result.x.observed.total, y.scored - result.y.observed.total
     reasons = {
-        "Left out, with a code such as ABS": (x.codes, y.codes),
-        "Left out, with a blank": (x.blanks, y.blanks),
-        "Left out, with no score on the other form": unpaired,
+        WITH_A_CODE: (x.codes, y.codes),
+        WITH_A_BLANK: (x.blanks, y.blanks),
+        _UNPAIRED: unpaired,
     }
-    students = _students_used(result, reasons, x.rows_left_out, y.rows_left_out)
+    of_rows = (
+        {why: n for why, n in each.account.counts.items() if why not in (*reasons, NO_COUNT)}
+        for each in (x, y)
+    )
+    students, accounts = _students_used(result, reasons, *of_rows), [x.account, y.account]
+    if asked.is_paired:
+        lone = np.array(x.rows)[np.isnan(x.scores + y.scores)]
+        accounts = [each.without({_UNPAIRED: lone}) for each in accounts]
     answer = words.finding(result, y_score, found, is_cut=has_cut)
     finding = f"{words.warning(result)} {answer}".lstrip()
-    return Findings(result, table, students, texts, finding, found)
+    return Findings(result, table, students, texts, finding, found, _named(accounts))
 
 
 def of_anchor(asked: EquatingOptions, scales: Array | None) -> Findings:
@@ -96,7 +106,7 @@ def of_anchor(asked: EquatingOptions, scales: Array | None) -> Findings:
     y_score, has_cut = _y_score(result, asked), asked.cut is not None
     found, checks = carry(result, y_score), check_anchor(design)
     interval = match_interval(design, y_score, found.match, found.error)
-    table, failure = _conversion_table(result, scales, asked.scale_step)
+    table, failure = _conversion_table(result, scales, asked)
     methods = compare_methods(result, found, y_score)
     columns, drift = _check_items(result, items, y_score)
     cautions = words.cautions(checks) + ([drift] if drift else [])
@@ -119,7 +129,13 @@ def of_anchor(asked: EquatingOptions, scales: Array | None) -> Findings:
     students = _students_used(result, reasons, x.left_out, y.left_out)
     finding = words.finding(result, y_score, found, is_cut=has_cut)
     finding += " Read the caution below first." if cautions else ""
-    return Findings(result, table, students, texts, finding, found, interval, methods, columns)
+    figures = found, _named([x.account, y.account]), interval, methods, columns
+    return Findings(result, table, students, texts, finding, *figures)
+
+
+def _named(accounts: Sequence[Account]) -> list[Account]:
+    pairs = zip("XY", accounts, strict=True)
+    return [replace(each, name=f"Form {form}, in {each.name}") for form, each in pairs]
 
 
 def _y_score(result: Equating, asked: EquatingOptions) -> float:
@@ -129,10 +145,12 @@ def _y_score(result: Equating, asked: EquatingOptions) -> float:
 
 
 def _conversion_table(
-    result: Equating, scales: Array | None, step: float
+    result: Equating, scales: Array | None, asked: EquatingOptions
 ) -> tuple[dict[str, Array], str | None]:
     """The table's columns, and why it has no standard errors, if it has none."""
-    scaled, failure = None if scales is None else result.scale_scores(*scales, step=step), None
+    scaled, failure = None, None
+    if scales is not None:
+        scaled = result.scale_scores(*scales, step=asked.scale_step, cut=asked.cut)
     names = (SCORE, "X students", "X percentile rank", EQUIVALENT)
     table = dict(zip(names, result.table().values(), strict=True))
     try:

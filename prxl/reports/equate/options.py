@@ -24,6 +24,7 @@ from prxl.reports.jobs import (
     table,
 )
 from prxl.reports.options import ReadingOptions
+from prxl.tables.attempts import Attempt
 from prxl.tables.item_keys import AnswerKey
 from prxl.tables.reading import Values, several
 from prxl.tables.table import Source
@@ -106,6 +107,11 @@ class EquatingOptions(ReadingOptions):
     weight: float | None = declare(NUMBER, "Weight", "X's share of the synthetic population.")
     items: str | Sequence[str] = declare(COLUMN, "Items", "All the items, as in Q1:Q60.", ())
     y_items: str | Sequence[str] = declare(COLUMN, "Y's items", "Y's, if they are others.", ())
+    unscored: Values = shared.UNSCORED
+    y_unscored: Values = declare(COLUMN, "Y's unscored items", "Y's pretest items.", ())
+    across: bool = shared.ACROSS
+    id: Values = shared.ID
+    attempt: Attempt | None = shared.ATTEMPT
     key: AnswerKey | None = declare(FILE | TEXT, "X's key", "Form X's key, as in prxl items.")
     y_key: AnswerKey | None = declare(FILE | TEXT, "Y's key", "Form Y's key.")
     max_points: Values = shared.MAX_POINTS
@@ -150,6 +156,7 @@ class EquatingOptions(ReadingOptions):
         else:
             why = f"is for item files: name the common items with {option('anchor')}, not {columns}"
             self._refuse(why, "items", "y_items", "key", "y_key", "max_points", "blanks")
+            self._refuse(why, "unscored", "y_unscored", "across")
         if self.anchor:
             self._refuse(f"has no use with {option('anchor')}: leave it out", "paired", "amount")
             self._check_anchor()
@@ -169,6 +176,8 @@ class EquatingOptions(ReadingOptions):
             raise UnreadableError(
                 f"The scale's other options need {option('scale_table')}: add it."
             )
+        if given & {"score", "count"}:
+            self._refuse("is for a table with no counts", "id", "attempt")
         if self.students and given & {"score", "count"}:
             raise UnreadableError(f"{option('students', True)} is for a table with no counts.")
 

@@ -6,13 +6,15 @@ from dataclasses import replace
 import pandas as pd
 
 from prxl.core.errors import worded
-from prxl.output.document import Document, LongList
+from prxl.output.document import Document, LongList, Page
 from prxl.reports.equate.findings import Findings, of_anchor, of_groups
 from prxl.reports.equate.options import EquatingOptions
 from prxl.reports.equate.pages import equating_pages
 from prxl.reports.jobs import job
 from prxl.reports.lists import figures
+from prxl.reports.pages import method_page
 from prxl.reports.result import Part, Result
+from prxl.tables.accounts import account_lines
 from prxl.tables.norm_files import read_scale_table
 
 
@@ -33,20 +35,25 @@ class EquatingReport(Result[EquatingOptions]):
         self._found = replace(found, finding=self.finding, paragraphs=self.paragraphs)
         self.table, self.equating = pd.DataFrame(found.table), found.equating
         self.students, self.carried, self.methods = found.students, found.carried, found.methods
+        self.accounts = found.accounts
         self.interval, self.common_items = found.interval, found.common_items
 
     def document(self, part: Part = ()) -> Document:
         columns = [
             figures(name, 1.0 * each, 0, "General") for name, each in self._found.table.items()
         ]
-        pages = equating_pages(self._found, has_cut=self.asked.cut is not None)
-        return Document(pages, LongList("Conversion", columns))
+        return Document(self._sheets(), LongList("Conversion", columns))
+
+    def _sheets(self) -> Iterator[Page]:
+        *pages, chart_data = equating_pages(self._found, has_cut=self.asked.cut is not None)
+        yield from (*pages, method_page((), self.accounts, self.asked.as_command()), chart_data)
 
     def lines(self) -> Iterator[str]:
         yield from (self.finding, *self.wrote())
         yield from (
             f"{who}: {x:,.15g} on X, {y:,.15g} on Y." for who, (x, y) in self.students.items()
         )
+        yield from account_lines(self.accounts)
         yield from (f"{heading}: {text}" for heading, text in self.paragraphs.items())
 
 

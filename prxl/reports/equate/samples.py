@@ -14,18 +14,22 @@ from prxl.core.typed import has_digit, read_number
 from prxl.equating.anchor_groups import GroupScores
 from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.reports.equate.options import EquatingOptions
+from prxl.tables.accounts import Account
+from prxl.tables.attempts import OTHER_ATTEMPTS, Attempt, other_attempts
 from prxl.tables.cells import name_key
 from prxl.tables.columns import Column
 from prxl.tables.file_columns import FileColumn, read_columns
 from prxl.tables.frequency_signs import refuse_frequency_table
 from prxl.tables.headings import may_part_tests
-from prxl.tables.mixed_tests import refuse_stacked
+from prxl.tables.mixed_tests import refuse_mixed, refuse_stacked, refuse_unlike
 from prxl.tables.reading import Reading, missing_codes, several_names
 from prxl.tables.score_tables import DeclaredScale, read_distribution, read_group
 from prxl.tables.table import Source, short_name
 
 # A code within this share of a form's span from its other scores could well be one of them.
 _NEARBY = 0.2
+WITH_A_CODE, WITH_A_BLANK = "Left out, with a code such as ABS", "Left out, with a blank"
+NO_COUNT = "Rows with no score, or no count"
 _FORM_OPTIONS = "", "_step", "_range", "_missing"
 
 
@@ -33,17 +37,18 @@ _FORM_OPTIONS = "", "_step", "_range", "_missing"
 class Sample:
     """One form as its file has it, and how many students had a code or a blank, or a score.
 
-    `scores` has each row's score, or NaN, and `weights` its number of students.
+    `scores` has each row's score, or NaN, `rows` its number, and `weights` its number of students.
     """
 
     origin: str
     distribution: ScoreDistribution
     scores: Array
+    rows: Sequence[int]
     weights: Array
     codes: float
     blanks: float
     scored: float
-    rows_left_out: Mapping[str, int]
+    account: Account
     has_stated_ends: bool
 
 
@@ -58,6 +63,14 @@ class FormRequest:
     step: float | None
     ends: Sequence[float] | None
     own_codes: frozenset[str]
+    ids: Sequence[str]
+    attempt: Attempt | None
+
+    def read(self, names: Sequence[str], *, skip_summaries: bool = True) -> list[FileColumn]:
+        """Some columns of its table."""
+        return read_columns(
+            self.source, names, self.reading, ids=self.ids, skip_summaries=skip_summaries
+        )
 
     def distribution(self, scores: Column, counts: Column | None) -> ScoreDistribution:
         """The form's distribution, on whatever was declared."""
@@ -91,13 +104,17 @@ def form_requests(asked: EquatingOptions) -> tuple[FormRequest, FormRequest]:
         if name_key(name) not in map(name_key, own)
     }
     # Y's file may be of one test already, with no column to say which.
-    may_lack, sheet = frozenset(filter(may_part_tests, shared)), asked.y_sheet or asked.sheet
+    may_lack, sheet = (
+        frozenset([*filter(may_part_tests, shared), *reading.ignored]),
+        asked.y_sheet or asked.sheet,
+    )
     for_y = replace(reading, sheet=sheet, prefix="y_", where={**shared, **own}, may_lack=may_lack)
 
     def request(name: str, source: Source, reading: Reading) -> FormRequest:
         column, step, ends, codes = (asked.given.get(name + end) for end in _FORM_OPTIONS)
         own_codes = missing_codes(f"{name}_missing", codes)
-        return FormRequest(name, source, reading, column or "", step, ends, own_codes)
+        who = several_names(asked.id), asked.attempt
+        return FormRequest(name, source, reading, column or "", step, ends, own_codes, *who)
 
     y_source = asked.source if asked.y_source is None else asked.y_source
     return request("x", asked.source, reading), request("y", y_source, for_y)
@@ -120,8 +137,7 @@ def read_forms(asked: EquatingOptions) -> tuple[Sample, Sample]:
     shared = [name for name in (score, asked.count) if name is not None]
 
     def columns(form: FormRequest, *names: str) -> list[FileColumn]:
-        wanted = [*names, *shared]
-        return read_columns(form.source, wanted, form.reading, skip_summaries=score is None)
+        return form.read([*names, *shared], skip_summaries=score is None)
 
     if x.shares_table_with(y):
         first, second, *rest = columns(x, x.column, y.column)
@@ -135,13 +151,36 @@ def read_forms(asked: EquatingOptions) -> tuple[Sample, Sample]:
             refuse_frequency_table(own, (x.column, y.column), pair)
         elif rest and own.name == rest[0].name:
             raise UnreadableError(f"The column {own.name!r} cannot hold both scores and counts.")
-        refuse_stacked(own if score is None else rest[0], are_listed=score is not None)
+        if rest:
+            refuse_stacked(own if score is None else rest[0])
     # A frequency table's own column holds the counts.
     tallies = [Observed.of(*(each if score is None else each[::-1])) for each in read]
     x, y = with_codes(x, y, *tallies), with_codes(y, x, *tallies[::-1])
     if score is not None:
         return _from_counts(x, *read[0]), _from_counts(y, *read[1])
+    if asked.count is None:
+        first, second = read[0][0], read[1][0]
+        # A student's two scores stay together, so X's attempts decide for both.
+        if asked.is_paired:
+            first, second = _one_each(x, [first, second])
+        else:
+            (first,), (second,) = _one_each(x, [first]), _one_each(y, [second])
+        read = [[first], [second]]
     return _from_students(x, read[1][0], *read[0]), _from_students(y, read[0][0], *read[1])
+
+
+def _one_each(form: FormRequest, columns: Sequence[FileColumn]) -> list[FileColumn]:
+    """Students' rows, with one attempt each and all of one test. The totals come first."""
+    table, totals = columns[0].table, with_codes_as_words(columns[0], form.reading).read()[0]
+    rows = [np.flatnonzero(~np.isnan(totals))]
+    parting = [at for at in table.spare if may_part_tests(table.header[at])]
+    table.refuse_uncalculated(parting)
+    refuse_mixed(table, parting, rows)
+    refuse_unlike(table, totals, rows)
+    if not (is_other := other_attempts(table, totals, form.attempt)).any():
+        return list(columns)
+    table = table.without(is_other, OTHER_ATTEMPTS)
+    return [FileColumn.of(table, table.find(each.name)) for each in columns]
 
 
 def refuse_one_column(x: Column | None, y: Column | None) -> None:
@@ -214,8 +253,10 @@ def _from_counts(form: FormRequest, counts: FileColumn, scores: Column) -> Sampl
     codes = float(np.nansum(counts.only(is_code).read()[0]))
     kept = [not each for each in is_code]
     found = form.distribution(scores.only(kept), counts.only(kept))
-    tallies = codes, 0.0, found.total, counts.table.counts_left_out
-    return Sample(form.origin(counts), found, found.scores, found.counts, *tallies, True)
+    is_scored = ~np.isnan(scores.read()[0] + counts.read()[0])
+    lacking = {WITH_A_CODE: np.array(is_code), NO_COUNT: ~is_scored}
+    tallies = codes, 0.0, found.total, _account(counts, lacking)
+    return Sample(form.origin(counts), found, found.scores, (), found.counts, *tallies, True)
 
 
 def _from_students(
@@ -227,15 +268,22 @@ def _from_students(
         float(weights[[isinstance(cell, kind) for cell in own.cells]].sum())
         for kind in (str, type(None), float)
     )
-    scores = own.read()[0]
+    scores, rows = own.read()[0], own.rows
+    is_code = np.array([isinstance(cell, str) for cell in own.cells], dtype=bool)
+    account = _account(own, {WITH_A_CODE: is_code, WITH_A_BLANK: np.isnan(scores)})
     if counts:
         complete = [
             not any(map(is_absent, pair)) for pair in zip(own.cells, other.cells, strict=True)
         ]
         own, counts = own.only(complete), counts.only(complete)
     found, has_ends = form.distribution(own, counts), bool(counts) or form.ends is not None
-    tallies = codes, blanks, scored, own.table.counts_left_out
-    return Sample(form.origin(own), found, scores, weights, *tallies, has_ends)
+    tallies = codes, blanks, scored, account
+    return Sample(form.origin(own), found, scores, rows, weights, *tallies, has_ends)
+
+
+def _account(column: FileColumn, lacking: Mapping[str, NDArray[np.bool_]]) -> Account:
+    table = column.table
+    return table.account.without({why: table.numbers[rows] for why, rows in lacking.items()})
 
 
 def with_codes_as_words(column: FileColumn, reading: Reading) -> FileColumn:
@@ -255,6 +303,7 @@ class GroupSample:
     origin: str
     scores: GroupScores
     left_out: Mapping[str, float]
+    account: Account
 
 
 @dataclass(frozen=True)
@@ -311,13 +360,14 @@ def _columns(
         names = [score, anchor.column, form.column]
     else:
         names = [form.column, anchor.column, *([] if count is None else [count])]
-    read = read_columns(form.source, names, form.reading, skip_summaries=True)
+    read = form.read(names)
     if len({column.name for column in read}) < len(read):
         raise UnreadableError(
             f"The totals, the anchor scores and any counts in {read[0].source} need a column "
             "each: name different ones."
         )
-    refuse_stacked(read[0], are_listed=score is not None)
+    if read[2:]:
+        refuse_stacked(read[0])
     return _GroupColumns(form, anchor, read[0], read[1], read[2] if read[2:] else None)
 
 
@@ -325,20 +375,26 @@ def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
     """`beside` is the other form, where its students are on other rows of the same columns."""
     form, counts = group.form, group.counts
     totals = with_codes_as_words(group.totals, form.reading)
+    sat_beside = np.array(beside.totals.rows)[beside.marked((float, str))] if beside else ()
+    if not counts:
+        totals, anchors = _one_each(form, [group.totals, group.anchors])
+        totals, group = with_codes_as_words(totals, form.reading), replace(group, anchors=anchors)
     group = replace(group, totals=totals)
     anchors = with_codes_as_words(group.anchors, _anchor_reading(group))
     students = np.nan_to_num(counts.read()[0]) if counts else np.ones(len(totals.cells))
-    if beside:
-        students *= group.marked((float, str)) | ~beside.marked((float, str))
+    is_others = ~group.marked((float, str)) & np.isin(totals.rows, sat_beside)
+    students *= ~is_others
     pairs = list(zip(totals.cells, anchors.cells, strict=True))
     is_complete = np.array([not any(map(is_absent, pair)) for pair in pairs], dtype=bool)
     has_code = np.array([any(isinstance(cell, str) for cell in pair) for pair in pairs], dtype=bool)
     has_any = np.array([pair != (None, None) for pair in pairs], dtype=bool)
-    left_out = {
-        "Left out, with a code such as ABS": students @ (~is_complete & has_code),
-        "Left out, with one score missing": students @ (~is_complete & ~has_code & has_any),
-        **totals.table.counts_left_out,
+    lacking = {
+        WITH_A_CODE: ~is_complete & has_code,
+        "Left out, with one score missing": ~is_complete & ~has_code & has_any,
     }
+    left_out = {why: students @ rows for why, rows in lacking.items()} | totals.table.account.counts
+    lacking = {"Rows of the other form": is_others, **lacking, WITH_A_BLANK: ~is_complete}
+    account = _account(totals, lacking)
     kept = is_complete.tolist()
     scores = read_group(
         totals.only(kept),
@@ -347,7 +403,7 @@ def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
         DeclaredScale(f"{form.name}_", form.ends, form.step),
         DeclaredScale("anchor_", group.anchor.ends, group.anchor.step),
     )
-    return GroupSample(f"{form.origin(totals)}, beside {anchors.name!r}", scores, left_out)
+    return GroupSample(f"{form.origin(totals)}, beside {anchors.name!r}", scores, left_out, account)
 
 
 def _anchor_reading(group: _GroupColumns) -> Reading:

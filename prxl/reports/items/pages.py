@@ -1,9 +1,13 @@
 """The item report's pages about the test, and their sentences. None names a candidate."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from math import isnan
 from typing import Any
 
+import numpy as np
+
+from prxl.accuracy.suppression import FEWEST_REPORTED, NEAR_NONE, Privacy
 from prxl.core.prose import and_list, ordinal
 from prxl.decisions.classification import Classification
 from prxl.output import document as doc
@@ -12,6 +16,8 @@ from prxl.reliability.conditional_sems import SemMethod
 from prxl.reliability.item_analysis import WEAK_CORRELATION, ItemFlag
 from prxl.reliability.item_scores import BlankRule
 from prxl.reports.items.findings import TOLERANCES, ItemFindings, PassMark
+from prxl.reports.pages import ALL_ALIKE
+from prxl.tables.item_layout import KEY_ROWS
 
 _PAGE_WIDTHS = (14, *[15] * 5)
 _ITEM_WIDTHS = (15, 8, 8, 10, 9, 9, 9, 27)
@@ -31,7 +37,6 @@ _BLANK_RULES: dict[BlankRule, str] = {
     "drop": "A candidate with any blank is left out.",
 }
 _FLAGS = {
-    ItemFlag.MISKEYED: "Check the key of {}: stronger candidates lost marks there.",
     ItemFlag.WEAK: "Stronger candidates did little better than weaker ones on {}.",
     ItemFlag.CONSTANT: "Everyone had the same score on {}.",
 }
@@ -40,9 +45,15 @@ _FLAGS = {
 def item_pages(found: ItemFindings, source: str) -> Iterator[doc.Page]:
     """The Summary, and the pages of items and SEMs. `source` says whose rows they have."""
     yield from (_summary(found, source), _items(found))
+    if found.file.unscored:
+        yield _unscored(found)
     if found.options:
         yield _options(found)
     sems = {heading: column.tolist() for heading, column in found.sems.table().items()}
+    checks = [_privacy(found, mark.cut) for mark in found.marks]
+    if not (_privacy(found).has_enough() and all(check.shows() for check in checks)):
+        # Who has each score would tell of a few candidates, or that all of them passed.
+        sems |= {"Count": [], "Percentile rank": []}
     yield doc.Page.of_columns(
         _SEMS, sems, {"Count": doc.COUNT_FORMAT, "Percentile rank": "0.0%", "SEM": "0.00"}
     )
@@ -50,15 +61,23 @@ def item_pages(found: ItemFindings, source: str) -> Iterator[doc.Page]:
         yield _hit_rates(found)
 
 
+def _privacy(found: ItemFindings, cut: float = 0) -> Privacy:
+    passes = (found.file.items.totals >= cut).astype(np.intp)
+    return Privacy(0 * passes, passes)
+
+
 def _summary(found: ItemFindings, source: str) -> doc.Page:
-    counts = {"Candidates analysed": found.reliability.students, **found.file.left_out}
+    counts = {"Candidates analysed": found.reliability.students, **found.file.account.counts}
+    counts.pop(KEY_ROWS, None)
     counts["Blank responses"] = found.reliability.blanks
     blocks: list[doc.Block] = [
         doc.title("How well does the test measure?"),
         doc.finding(headline(found)),
         doc.GAP,
     ]
-    blocks += [doc.paragraph(text, label) for label, text in paragraphs(found).items()]
+    blocks += [
+        doc.paragraph(text, label) for label, text in paragraphs(found, is_public=True).items()
+    ]
     blocks += [doc.GAP, doc.Figures((), list(counts.items()), [None, doc.COUNT_FORMAT]), doc.GAP]
     blocks += [
         *[doc.NEW_PAGE] * (len(found.marks) > 1),
@@ -97,6 +116,18 @@ def _items(found: ItemFindings) -> doc.Page:
         list(columns), list(zip(*columns.values(), strict=True)), codes, header_lines=2
     )
     return doc.Page("Items", _ITEM_WIDTHS, [table], repeated_row=0)
+
+
+def _unscored(found: ItemFindings) -> doc.Page:
+    rows = [
+        [*astuple(each)[:5], f"{each.flag}: is it {each.rival}?" if each.rival else str(each.flag)]
+        for each in found.file.unscored
+    ]
+    header = ["Item", "Takers", "Blanks", "Difficulty", "Total r", "Flag"]
+    codes = [None, doc.COUNT_FORMAT, doc.COUNT_FORMAT, _FIGURE, _FIGURE, "General"]
+    return doc.Page(
+        "Unscored", (15, *[11] * 4, 27), [doc.Figures(header, rows, codes)], repeated_row=0
+    )
 
 
 def _options(found: ItemFindings) -> doc.Page:
@@ -156,27 +187,52 @@ def headline(found: ItemFindings) -> str:
     return text
 
 
-def paragraphs(found: ItemFindings) -> dict[str, str]:
-    """The summary's paragraphs, by their labels."""
-    texts = {"Reliability": _reliability(found)}
+def paragraphs(found: ItemFindings, *, is_public: bool = False) -> dict[str, str]:
+    """The summary's paragraphs, by their labels. On a page, they tell of no one candidate."""
+    texts = {"Reliability": _reliability(found, not is_public or _privacy(found).has_enough())}
     for mark in found.marks:
         label = "Pass mark" if len(found.marks) == 1 else f"Cut at {mark.cut:g}"
-        texts[label] = _pass_mark(mark, found.reliability.students)
+        privacy = _privacy(found, mark.cut)
+        texts[label] = _pass_mark(
+            mark, found.reliability.students, not is_public or privacy.shows()
+        )
+        if is_public and not privacy.has_enough():
+            texts[label] = (
+                f"With under {FEWEST_REPORTED} candidates, this page does not count them."
+            )
     if found.all_cuts:
         levels = len(found.marks) + 1
         texts["All levels"] = f"For all {levels} levels together, {_figures(found.all_cuts)}."
-    flags = [
+    flags = [f"Check the key of {_listed(names)}: {why}." for why, names in _doubts(found).items()]
+    flags += [
         text.format(_listed(names)) for f, text in _FLAGS.items() if (names := found.flagged(f))
     ]
     texts["Items"] = " ".join(flags) or "No item looks miskeyed or weak."
+    if unscored := [each.name for each in found.file.unscored]:
+        texts["Unscored"] = f"Left out of the total, and analysed apart: {_listed(unscored)}."
     return texts | ({"Missing": " ".join(found.gaps)} if found.gaps else {})
 
 
-def _reliability(found: ItemFindings) -> str:
+def _doubts(found: ItemFindings) -> dict[str, list[str]]:
+    """The items whose keys are in doubt, by the reason."""
+    doubts: dict[str, list[str]] = {}
+    statistics = found.statistics
+    for item in (at for at, flag in enumerate(statistics.flags) if flag is ItemFlag.MISKEYED):
+        why = "stronger candidates prefer another option"
+        if statistics.difficulty[item] == 0:
+            why = "nobody chose it"
+        elif statistics.rest_r[item] < 0:
+            why = "stronger candidates lost marks there"
+        doubts.setdefault(why, []).append(statistics.names[item])
+    return doubts
+
+
+def _reliability(found: ItemFindings, has_mean: bool) -> str:
     each = found.reliability
+    mean = f"Their mean was {each.mean:.1f}, with a standard deviation of {each.sd:.1f}. "
     text = (
         f"{each.students:,} candidates took {each.items:,} items, worth {each.points:g} points. "
-        f"Their mean was {each.mean:.1f}, with a standard deviation of {each.sd:.1f}. Cronbach's "
+        f"{mean * has_mean}Cronbach's "
         f"alpha is {each.alpha:.3f} (95% confidence interval {each.low:.3f} to {each.high:.3f}), "
         f"and the standard error of measurement (SEM) is {each.sem:.2f} points."
     )
@@ -187,11 +243,13 @@ def _reliability(found: ItemFindings) -> str:
     return text
 
 
-def _pass_mark(mark: PassMark, candidates: int) -> str:
-    text = (
-        f"{mark.passed:,} of {candidates:,} candidates ({_percent(mark.passed / candidates)}) "
-        f"scored {mark.cut:g} or more. The conditional SEM at that score is {mark.sem:.2f} points."
-    )
+def _pass_mark(mark: PassMark, candidates: int, is_exact: bool) -> str:
+    who = f"{mark.passed:,} of {candidates:,} candidates ({_percent(mark.passed / candidates)})"
+    scored = f"{mark.cut:g} or more"
+    if not is_exact:
+        who = f"{ALL_ALIKE} of the {candidates:,} candidates"
+        scored = scored if mark.passed > NEAR_NONE else f"under {mark.cut:g}"
+    text = f"{who} scored {scored}. The conditional SEM at that score is {mark.sem:.2f} points."
     if (found := mark.classification) is None:
         return text
     return (
@@ -237,6 +295,11 @@ def method_notes(
         "group's mean, so a very high or low total can lie outside its own band. They take true "
         "scores to be logit-normal, between a floor and a ceiling that fit the group's totals.",
     }
+    if found.file.unscored:
+        notes["Unscored"] = (
+            "Each is analysed among those who answered any item of its block, where a blank scores "
+            "0. Total r is its correlation with the total of the scored items."
+        )
     fits = [mark.classification for mark in found.marks if mark.classification]
     if fits:
         shape = "four-parameter beta"

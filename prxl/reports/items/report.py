@@ -8,7 +8,6 @@ import numpy as np
 from prxl.core.domains import Domain
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.files import PathLike
-from prxl.core.prose import count_lines
 from prxl.core.typed import parse
 from prxl.decisions.classification import rising_cuts
 from prxl.output.document import Document, ListColumn, LongList, Page
@@ -27,10 +26,12 @@ from prxl.reports.options import (
     plain_number,
     points_option,
 )
-from prxl.reports.pages import method_page, origin
+from prxl.reports.pages import method_page, naming_no_one, origin
 from prxl.reports.result import ListedResult, Part, labels_at
+from prxl.tables.accounts import account_lines
+from prxl.tables.attempts import OTHER_ATTEMPTS, Attempt
 from prxl.tables.grouping import as_cells, picked
-from prxl.tables.item_files import read_item_file
+from prxl.tables.item_files import NO_ANSWERS, ItemRequest, read_item_file
 from prxl.tables.item_keys import AnswerKey
 from prxl.tables.reading import Values, several, several_names
 from prxl.tables.table import Source, short_name
@@ -59,7 +60,10 @@ class ItemsOptions(ReadingOptions):
         "scores), or a table headed Item and Key.",
     )
     items: Values = declare(COLUMN, "Items", "The items, such as Q1:Q60, if prxl cannot tell.", ())
+    unscored: Values = shared.UNSCORED
     id: Values = shared.ID
+    attempt: Attempt | None = shared.ATTEMPT
+    across: bool = shared.ACROSS
     max_points: Values = shared.MAX_POINTS
     blanks: BlankRule | None = shared.BLANKS
     method: SemMethod = choice(SEM_METHODS, "SEMs", "How to find the SEM at each score.", "keats")
@@ -76,25 +80,27 @@ class ItemsReport(ListedResult[ItemsOptions]):
         own = [copied(table, at, is_text=True) for at in table.roles["id"]]
         added = [figures("Row in the file", table.numbers, 10, "0"), *_figures(findings)]
         self.listed = LongList("Candidates", own, added, range(len(own)), frozen_columns=1)
-        self.labels = labels_at(table)
+        self.labels, self.accounts = labels_at(table), [findings.file.account]
 
     def document(self, part: Part = ()) -> Document:
         return Document(self._sheets(), self.listed)
 
     def _sheets(self) -> Iterator[Page | LongList]:
         asked, table = self.asked, self.findings.file.table
-        ids = [table.header[at] for at in table.roles["id"]]
-        yield from item_pages(self.findings, origin(short_name(asked.source), asked.where, ids))
+        where = naming_no_one(asked.where, table)
+        yield from item_pages(self.findings, origin(short_name(asked.source), where))
         notes = method_notes(
             self.findings, asked.method, asked.blanks or "zero", level_option(asked.level)
         )
-        yield from (self.listed, method_page(notes.items(), self.options))
+        command = asked.but(where=where).as_command()
+        yield from (self.listed, method_page(notes.items(), self.accounts, command))
 
     def lines(self) -> Iterator[str]:
         found = self.findings
-        counts = {**found.file.left_out, "Blank responses": found.reliability.blanks}
         yield from (*self.wrote(), headline(found), *paragraphs(found).values())
-        yield from count_lines({why: count for why, count in counts.items() if count})
+        yield from account_lines(self.accounts)
+        if blanks := found.reliability.blanks:
+            yield f"Blank responses: {blanks:,}."
         if others := found.file.other_columns:
             yield f"Not taken as items: {', '.join(others)}."
 
@@ -106,15 +112,17 @@ def items_report(asked: ItemsOptions) -> ItemsReport:
     `key` may also be a dictionary by item. `key`, `max_points` and `strata` may be lists.
     """
     level = level_option(asked.level)
-    file = read_item_file(
-        asked.source,
-        asked.reading,
+    request = ItemRequest(
         items=several_names(asked.items),
+        unscored=several_names(asked.unscored),
         ids=several_names(asked.id),
         key=asked.key,
         max_points=points_option(asked.max_points),
-        blanks=asked.blanks or "zero",
+        blanks=asked.blanks,
+        attempt=asked.attempt,
+        across=asked.across,
     )
+    file = read_item_file(asked.source, asked.reading, request)
     cuts = _cuts(asked.cut, file.items, is_stated=file.has_points)
     strata = for_each_item(asked.strata) or None
     return ItemsReport(asked, ItemFindings.of(file, cuts, asked.method, strata, level))
@@ -158,5 +166,15 @@ def _figures(found: ItemFindings) -> Iterator[ListColumn]:
             chances = picked(mark.chances.round(4), rows)
             yield figures(f"Chance of truly passing{at}", chances, 17, CHANCE_FORMAT)
     if not items.kept.all():
-        why = "Left out: has blanks" if items.incomplete else "Left out: no answers"
-        yield ListColumn("Note", as_cells([why, None])[1 * items.kept], 22)
+        notes, numbers = (
+            as_cells(["Left out: has blanks", None])[1 * items.kept],
+            found.file.table.numbers,
+        )
+        for reason, note in (
+            (NO_ANSWERS, "no answers"),
+            (OTHER_ATTEMPTS, "another attempt counts"),
+        ):
+            notes[np.isin(numbers, found.file.account.left_out.get(reason, ()))] = (
+                f"Left out: {note}"
+            )
+        yield ListColumn("Note", notes, 22)

@@ -10,13 +10,13 @@ from prxl.reports.parents.wording_file import read_wording
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, mapped
 from prxl.tables.headings import sitting_columns, subject_columns, term_columns
+from prxl.tables.student_ids import is_no_id
 from prxl.tables.table import Table, short_name
 
 _MOST_NAMED = 10
 _MODEL_TRANSLATED = (
     "prxl's Spanish is model-translated: have it checked locally before it goes to families."
 )
-_NOTHING = ("n/a", "#n/a", "na", "nan", "none", "null", "unknown")
 
 
 class Languages:
@@ -89,7 +89,7 @@ def topic_positions(table: Table) -> list[int | None]:
     A hidden column counts only if an option names it.
     """
     subjects, terms, alike = (
-        [at for at in columns(table.header) if at in table.named or not table.is_hidden(at)]
+        [at for at in columns(table.telling) if at in table.named or not table.is_hidden(at)]
         for columns in (subject_columns, term_columns, sitting_columns)
     )
     firsts = [each[0] if each else None for each in (subjects, terms)]
@@ -119,4 +119,4 @@ def term_name(cell: Cell) -> str:
 
 def _tidy(cell: Cell) -> str:
     text = " ".join(as_text(cell).split())
-    return text if any(map(str.isalnum, text)) and text.lower() not in _NOTHING else ""
+    return text if any(map(str.isalnum, text)) and not is_no_id([text.lower()]) else ""

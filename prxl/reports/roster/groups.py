@@ -20,7 +20,7 @@ from prxl.accuracy.group_bands import GroupMean, mean_band, possible_places
 from prxl.accuracy.group_ranks import GroupRanks
 from prxl.accuracy.group_shares import sample_share
 from prxl.accuracy.normed_test import NormedTest
-from prxl.accuracy.suppression import FEWEST_REPORTED, Disclosure, withhold
+from prxl.accuracy.suppression import FEWEST_REPORTED, Disclosure, Privacy, withhold
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reports.result import Part
@@ -131,21 +131,31 @@ class Groups:
         # By outcome: 1 on the side of the cut that is asked about, 0 on the other, or else NaN.
         self._counts = 1 - passing if self.question.below else passing
         self._standing = _standing(assessment, ranks)
-        self._tables = {
-            file: self._protected(topics)
-            for file, topics in self._gathered(assessment, files, parting, naming).items()
-        }
+        self._cohorts = assessment.outcomes["cohort"].to_numpy()
+        self._groups = self._gathered(assessment, files, parting, naming)
+        self._tables = {file: self._protected(topics) for file, topics in self._groups.items()}
 
     def tables(self, file: Part) -> list[GroupTable]:
         """One file's tables."""
         return self._tables.get(file, [GroupTable("", [], has_unnamed=False, unranked=0)])
 
-    def hides_figures(self, file: Part) -> bool:
-        """Whether finer totals than the file's, such as each grade's, could undo its secrecy."""
-        return any(
+    def allows(self, file: Part, parts: Rows) -> bool:
+        """Whether a page may also count a file's results by cohort, with those in some `parts`."""
+        if any(
             table.has_unnamed or not table.rows or any(row.notes for row in table.rows)
             for table in self.tables(file)
-        )
+        ):
+            return False
+        groups = [
+            (topic, group.which)
+            for topic, own in enumerate(self._groups[file].values())
+            for group in own
+        ]
+        topics, members = zip(*groups, strict=True)
+        which, sizes = np.concatenate(members), list(map(len, members))
+        sides = np.nan_to_num(self._counts[which], nan=-1).astype(np.intp)
+        privacy = Privacy(np.repeat(topics, sizes), *[sides] * self.question.has_cut)
+        return privacy.allows_both(np.repeat(range(len(sizes)), sizes), parts[self._cohorts[which]])
 
     def hides_a_mean(self, file: Part) -> bool:
         """Whether the whole file's mean, less those that are shown, would be a few students'."""
@@ -166,7 +176,7 @@ class Groups:
                 f"{option('summarize')} finds {len(groups):,} groups, and the limit is "
                 f"{MAX_GROUPS:,}: name a column with fewer different values."
             )
-        cohorts = assessment.outcomes["cohort"].to_numpy()[which][is_named]
+        cohorts = self._cohorts[which][is_named]
         pairs = numbered(cohorts, *(key[is_named] for key in names))[1]
         if self.is_local and 0 < len(pairs) == len(set(cohorts[pairs])):
             raise UnreadableError(

@@ -9,21 +9,20 @@ import numpy as np
 import pandas as pd
 
 from prxl.accuracy.normed_test import NormedTest
-from prxl.accuracy.own_norms import MOST_SEM_RATIO, is_one_table
+from prxl.accuracy.own_norms import MOST_SEM_RATIO
 from prxl.accuracy.ranked_test import Call, RankedTest
 from prxl.core.arrays import Array
-from prxl.core.errors import UnreadableError, option
+from prxl.core.errors import UnreadableError
 from prxl.core.prose import ordinal
 from prxl.core.screening import CODES
 from prxl.core.typed import END_SHARE, Typed
-from prxl.reports.cohorts import described, has_same_percentiles, refuse_mixed
+from prxl.reports.cohorts import described
 from prxl.reports.norms import Norms, Sitting
 from prxl.reports.roster.options import Question
 from prxl.tables.cells import Cell, as_typed, is_blank, quoted
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, grouped, numbered
 from prxl.tables.norm_files import KeyedValues
 from prxl.tables.scores import Parsed, Scores, Status
-from prxl.tables.student_ids import refuse_repeats
 
 # A norm table's "<1" and ">99" count as 0.5 and 99.5, but were not published as those.
 _PUBLISHED_ENDS = {END_SHARE: Typed(1, "%", "<"), 1 - END_SHARE: Typed(99, "%", ">")}
@@ -36,6 +35,7 @@ _NO_FIGURES = {
     Status.NO_TABLE: "No figures: no table matches this row.",
     Status.NO_NORMS: "No figures for this row's group. {fault}",
     Status.MISFIT: "No figures: others in the group with this score have another percentile.",
+    Status.TWO_NAMES: "No figures: another row has this ID, with an unrelated name.",
     Status.NO_CUT: "No figures: the cut is {cell}, but must be a percentile above 0 and below 100.",
     Status.ZERO: "No figures: 0 is taken to mean that the student was not tested.",
     Status.NO_PRECISION: "No figures: the {precision} is {cell}, but must be {domain}.",
@@ -72,12 +72,11 @@ class Assessment:
 def assess(norms: Norms, sitting: Sitting, question: Question) -> Assessment:
     """Work out each distinct result's outcome."""
     cuts = _cuts(norms, sitting, question)
-    _refuse_mixed_cohorts(norms, sitting)
     cohorts = np.zeros(len(sitting.table), dtype=np.intp)
     for number, cohort in enumerate(sitting.cohorts):
         cohorts[cohort.rows] = number
     columns = sitting.scores, sitting.ranks, sitting.sems, sitting.rels, cuts
-    which, firsts = numbered(cohorts, *(each.cells for each in columns))
+    which, firsts = numbered(cohorts, sitting.is_unsure, *(each.cells for each in columns))
     judge = _Judge(norms, sitting, question, firsts, cuts[firsts])
     for rows in grouped(cohorts[firsts]):
         cohort = sitting.cohorts[cohorts[firsts[rows[0]]]]
@@ -111,35 +110,6 @@ def _cuts(norms: Norms, sitting: Sitting, question: Question) -> Scores:
 
     setting = question.cut if question.cuts is None else question.cuts
     return norms.matching.values(setting, sitting.table, sitting.cohorts, read)
-
-
-def _refuse_mixed_cohorts(norms: Norms, sitting: Sitting) -> None:
-    table, matching, cohorts, scores = (
-        sitting.table,
-        norms.matching,
-        sitting.cohorts,
-        sitting.scores,
-    )
-    if matching.is_local:
-        cure = f"they would be ranked together: add it to {option('local_norms')}"
-        refuse_mixed(table, matching, cohorts, cure=cure)
-        if rows := [
-            each.rows[~np.isnan(sitting.placed[each.rows])] for each in cohorts if each.test
-        ]:
-            ranked = table.take(np.sort(np.concatenate(rows)))
-            keys, harm = (
-                ranked.keys(map(table.find, matching.columns)),
-                "they would be ranked twice",
-            )
-            refuse_repeats(ranked, *keys, harm=harm)
-    elif norms.is_own:
-        # Two terms' norms may be near enough to pass for one, unless the ranks fit exactly.
-        ranks = np.where(sitting.ranks.is_vague, nan, sitting.ranks.value)
-        doubtful = [c for c in cohorts if not is_one_table(scores.value[c.rows], ranks[c.rows])]
-        cure = f"its percentiles show more than one norm table: add it to {option('match')}"
-        refuse_mixed(table, matching, doubtful, cure=cure)
-    elif norms.published and not has_same_percentiles(table, cohorts, scores.value):
-        refuse_mixed(table, matching, cohorts, norms.published)
 
 
 class _Judge:

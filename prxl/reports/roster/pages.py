@@ -2,25 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from prxl.accuracy.local_norms import LocalTest
 from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.observed import NATIONAL_GROUP, ChanceMethod, half_width
 from prxl.accuracy.ranked_test import Call
-from prxl.accuracy.suppression import ByTopic, is_reportable
+from prxl.accuracy.suppression import NEAR_NONE, Privacy
 from prxl.core.prose import ordinal, rounded
 from prxl.output import document as doc
 from prxl.output.style import CHANCE_FORMAT, PALETTE, axis, count_axis
 from prxl.reports.cohorts import described
 from prxl.reports.norms import Norms
-from prxl.reports.pages import POOLING_NOTE, SUMMARY_WIDTHS, TOO_FEW, counted, counts, pooled
+from prxl.reports.pages import (
+    ALL_ALIKE,
+    NO_COUNTS,
+    POOLING_NOTE,
+    SUMMARY_WIDTHS,
+    TOO_FEW,
+    counted,
+    counts,
+    pooled,
+)
+from prxl.reports.result import Part
+from prxl.reports.roster.groups import Groups
 from prxl.reports.roster.options import Question
 from prxl.reports.roster.outcomes import Assessment
 from prxl.reports.roster.students import CLOSE_SHEET
-from prxl.tables.grouping import Rows
+from prxl.tables.grouping import Rows, grouped, numbered
 from prxl.tables.scores import Status
 
 _CHART_ROWS = 18
@@ -28,6 +40,7 @@ _NO_CHART = (
     'The chart of all the percentiles is left out. Beside the sheet "Groups", it could tell of '
     "the students in a small group."
 )
+_ONE_SIDED = "The chart is left out, since it would show which side of the cut every child is on."
 _ABOUT_BANDS = (
     "No test measures exactly: the same child would score a little differently on another day. A "
     "band is the range of percentiles that this measurement error leaves open."
@@ -81,16 +94,22 @@ def count_by(tally: pd.DataFrame, *columns: str) -> Counter[Any]:
     return Counter(tally.groupby(keys, sort=False)["students"].sum().to_dict())
 
 
-def by_topic(tally: pd.DataFrame) -> ByTopic:
-    """The results that have figures."""
-    return count_by(tally[tally["status"] == Status.SCORED], "topic")
+def privacy_for(assessment: Assessment, which: Rows) -> Privacy:
+    """The check for the rows that have some outcomes. With no cut, all have the same answer."""
+    outcomes = assessment.outcomes
+    is_scored = (outcomes["status"] == Status.SCORED).to_numpy()
+    answers = np.where(is_scored, numbered(outcomes["call"].to_numpy())[0], -1)
+    return Privacy(numbered(outcomes["topic"].to_numpy())[0][which], answers[which])
 
 
 def summary_page(
-    assessment: Assessment, tally: pd.DataFrame, source: str, *, has_chart: bool
+    assessment: Assessment, tally: pd.DataFrame, privacy: Privacy, source: str, *, has_chart: bool
 ) -> doc.Page:
     """`source` says whose rows it has."""
-    question, topics = assessment.question, by_topic(tally)
+    question, topics = (
+        assessment.question,
+        count_by(tally[tally["status"] == Status.SCORED], "topic"),
+    )
     side = "below" if question.below else "above"
     title = (
         f"Who is really {side} the cut?" if question.has_cut else "How sure are these percentiles?"
@@ -101,13 +120,14 @@ def summary_page(
         doc.title(title),
         doc.note(f"{about}. {source}" if about else source),
     ]
-    if not is_reportable(topics):
+    if not privacy.has_enough():
         blocks += [doc.finding(TOO_FEW), *_counts(tally, has_calls=False)]
         return doc.Page("Summary", SUMMARY_WIDTHS, blocks)
     # A student has a result in each subject and term.
     noun = "results" if len(topics) > 1 else "students"
+    has_calls = question.has_cut and privacy.shows()
     if question.has_cut:
-        finding = f"Of {topics.total():,} {noun}, {_calls_finding(assessment, tally)}"
+        finding = f"Of {topics.total():,} {noun}, {_calls_finding(assessment, tally, has_calls)}"
     else:
         finding = f"Among {topics.total():,} {noun}, {_bands_finding(tally)}"
     scored = tally[tally["status"] == Status.SCORED]
@@ -115,11 +135,13 @@ def summary_page(
         tenth=[min(int(rounded(100 * p, 0)), 99) // 10 for p in scored["standing"]]
     )
     chart = _calls_chart(scored, noun) if question.has_cut else _bands_chart(scored)
-    listed = f'The sheet "{CLOSE_SHEET}" lists those students. ' * bool(
-        count_by(tally, "call")[Call.CLOSE]
-    )
-    blocks += [doc.finding(finding), *_counts(tally, has_calls=question.has_cut), doc.GAP]
-    blocks += [doc.Charts(_CHART_ROWS, [chart]) if has_chart else doc.note(_NO_CHART)]
+    has_close = has_calls and count_by(tally, "call")[Call.CLOSE] > 0
+    listed = f'The sheet "{CLOSE_SHEET}" lists those students. ' * has_close
+    blocks += [doc.finding(finding), *_counts(tally, has_calls=has_calls), doc.GAP]
+    if question.has_cut and not (has_calls and _spans_the_cut(scored)):
+        blocks.append(doc.note(_ONE_SIDED if has_calls else NO_COUNTS))
+    else:
+        blocks.append(doc.Charts(_CHART_ROWS, [chart]) if has_chart else doc.note(_NO_CHART))
     blocks += [
         doc.heading("How to read this"),
         doc.paragraph(_ABOUT_CALLS if question.has_cut else _ABOUT_BANDS),
@@ -128,15 +150,33 @@ def summary_page(
     return doc.Page("Summary", SUMMARY_WIDTHS, blocks, is_first=True, is_one_page=True)
 
 
-def breakdown_page(assessment: Assessment, tally: pd.DataFrame) -> doc.Page:
-    """The summary's counts for each grade, subject or the like."""
-    calls = list(Call) * assessment.question.has_cut
-    rows, sizes = [], []
-    for cohort, own in tally[tally["cohort"] >= 0].groupby("cohort"):
-        sizes.append(by_topic(own))
-        label, called = assessment.sitting.cohorts[cast(int, cohort)].label, count_by(own, "call")
-        rows.append([label, own["students"].sum(), sizes[-1].total(), *(called[c] for c in calls)])
-    shown, header = pooled(rows, sizes), ["Group", "Rows", *map(str, [Status.SCORED, *calls])]
+def _spans_the_cut(scored: pd.DataFrame) -> bool:
+    """Whether the chart's tenths leave room for a few students on each side."""
+    offsets = scored["tenth"] - (100 * scored["cut"]).round() // 10
+    return all(scored["students"][side].sum() > NEAR_NONE for side in (offsets >= 0, offsets <= 0))
+
+
+def breakdown_pages(
+    assessment: Assessment, which: Rows, privacy: Privacy, groups: Groups | None, part: Part
+) -> list[doc.Page]:
+    """The summary's counts for each grade or the like, unless they would tell of some child."""
+    calls, cohorts = list(Call) * assessment.question.has_cut, assessment.outcomes["cohort"]
+    if not (privacy.shows() if calls else privacy.has_enough()):
+        return []
+    own_cohorts = cohorts.to_numpy()[which]
+    members = {own_cohorts[rows[0]]: rows for rows in grouped(own_cohorts)}
+    members = {cohort: members[cohort] for cohort in sorted(members) if cohort >= 0}
+    hidden, rows = privacy.to_pool([*members.values()], by_answer=bool(calls)), []
+    shown_as = np.arange(len(assessment.sitting.cohorts))
+    shown_as[[cohort for at, cohort in enumerate(members) if at in hidden]] = len(shown_as)
+    if groups and not groups.allows(part, shown_as):
+        return []
+    statuses, answers = (assessment.outcomes[name].to_numpy() for name in ("status", "call"))
+    for cohort, own in members.items():
+        called, scored = Counter(answers[which[own]]), Counter(statuses[which[own]])[Status.SCORED]
+        label = assessment.sitting.cohorts[cohort].label
+        rows.append([label, len(own), scored, *(called[call] for call in calls)])
+    shown, header = pooled(rows, hidden), ["Group", "Rows", *map(str, [Status.SCORED, *calls])]
     blocks: list[doc.Block] = [
         doc.title("The counts for each group"),
         doc.note(
@@ -144,13 +184,33 @@ def breakdown_page(assessment: Assessment, tally: pd.DataFrame) -> doc.Page:
         ),
         doc.Figures(header, shown, [None, *[doc.COUNT_FORMAT] * (len(header) - 1)], header_lines=2),
     ]
-    return doc.Page("Breakdown", (46, *[9] * 5), blocks, repeated_row=2)
+    return [doc.Page("Breakdown", (46, *[9] * 5), blocks, repeated_row=2)]
 
 
-def _calls_finding(assessment: Assessment, tally: pd.DataFrame) -> str:
+def cut_both_ways(assessment: Assessment) -> list[str]:
+    """The cut as a percentile and as a score, in case the user meant the one for the other."""
+    cut, tests = assessment.question.cut, [each.test for each in assessment.sitting.cohorts]
+    if cut is None or not assessment.norms.score:
+        return []
+    scores = [
+        test.score_at(cut)
+        for test in tests
+        if isinstance(test, NormedTest | LocalTest) and test.covers_rank(cut)
+    ]
+    ends = (
+        rounded(end(scores), 0 if abs(end(scores)) >= 10 else 1) for end in (min, max) if scores
+    )
+    span = " to ".join(dict.fromkeys(f"{end:g}" for end in ends))
+    return [f"The cut is the {ordinal(cut)} percentile, a score of about {span}."] * bool(span)
+
+
+def _calls_finding(assessment: Assessment, tally: pd.DataFrame, is_exact: bool) -> str:
     calls, question = count_by(tally, "call"), assessment.question
     whose = " of their group" if assessment.norms.matching.is_local else ""
     cut = question.the_cut if question.cut is None else f"the cut ({question.the_cut}{whose})"
+    if not is_exact:
+        call = max(Call, key=calls.__getitem__)
+        return f"{ALL_ALIKE.lower()} are {call.lower()}{' against' * (call is Call.CLOSE)} {cut}."
     asked, other = (Call.BELOW, Call.ABOVE) if question.below else (Call.ABOVE, Call.BELOW)
     first, second, close = (
         counted(calls[call], "is", "are") for call in (asked, other, Call.CLOSE)

@@ -1,7 +1,6 @@
 """`report`: from a roster to each student's band and chance, and the files that hold them."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from prxl.accuracy.group_bands import GROUP_LEVEL
 from prxl.accuracy.ranked_test import Call
-from prxl.accuracy.suppression import FEWEST_REPORTED, is_reportable
+from prxl.accuracy.suppression import FEWEST_REPORTED
 from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.prose import count_lines
 from prxl.output.document import Block, Document, LongList, Page
@@ -21,7 +20,7 @@ from prxl.reports.cohorts import Matching
 from prxl.reports.jobs import job
 from prxl.reports.norms import Norms
 from prxl.reports.options import group_option, level_option
-from prxl.reports.pages import method_page, naming_no_one, origin
+from prxl.reports.pages import method_page, naming_no_one, origin, refuse_students_as_groups
 from prxl.reports.parents.audiences import Languages
 from prxl.reports.result import ListedResult, Part, and_more, labels_at
 from prxl.reports.roster.groups import GroupNote, GroupRow, Groups
@@ -31,14 +30,16 @@ from prxl.reports.roster.outcomes import Assessment, assess
 from prxl.reports.roster.pages import (
     METHOD_WIDTHS,
     accuracy_tables,
-    breakdown_page,
-    by_topic,
+    breakdown_pages,
     count_by,
+    cut_both_ways,
     explanations,
+    privacy_for,
     summary_page,
     tally_of,
 )
 from prxl.reports.roster.students import Students, with_sentences
+from prxl.tables.accounts import account_lines
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, Rows, grouped, mapped, marked
 from prxl.tables.reading import several_names
@@ -46,6 +47,7 @@ from prxl.tables.scores import IF_REAL, Status
 from prxl.tables.sources import read_table
 from prxl.tables.student_ids import repeats_remark
 from prxl.tables.table import Table, is_table, short_name
+from prxl.tables.two_names import two_names_remark, with_two_names
 
 _ADVICE = {
     Status.ZERO: f"If 0 is a real percentile on this test, add {IF_REAL[Status.ZERO]}.",
@@ -83,6 +85,9 @@ class Report(ListedResult[RosterOptions]):
         self._students = Students(table, assessment, self._which, dropped)
         self.listed, self.labels = self._students.listed, labels_at(table)
         self.in_english, self.is_model_translated = languages.unknown, languages.is_model_translated
+        self._where = naming_no_one(asked.where, table)
+        by = naming_no_one(dict.fromkeys((table.header[at] for at in table.roles["by"]), ""), table)
+        self._named_parts = [name for name, mark in by.items() if not mark]
         self._groups = None
         if table.roles["summarize"]:
             level = level_option(asked.level, GROUP_LEVEL)
@@ -112,9 +117,12 @@ class Report(ListedResult[RosterOptions]):
         self.no_table = {cohorts[at].name: count for at, count in unmatched.items()}
         faults = count_by(tally, "cohort", "fault")
         self.no_norms = {(cohorts[at].name, why): count for (at, why), count in faults.items()}
-        has_figures = (assessment.outcomes["status"] == Status.SCORED).to_numpy()[self._which]
-        self._repeats = repeats_remark(table, has_figures)
-        self.left_out = dict(Counter(table.counts_left_out) + Counter(assessment.norms.hidden_rows))
+        self.left_out = table.account.counts | assessment.norms.hidden_rows
+        has = {each: (assessment.outcomes["status"] == each).to_numpy() for each in statuses}
+        lacking = {why: table.numbers[has[Status(why)][self._which]] for why in self.no_figures}
+        self.accounts = [table.account.without(lacking)]
+        self._repeats = repeats_remark(table, has[Status.SCORED][self._which])
+        self._two_names = two_names_remark(assessment.sitting.table, assessment.sitting.is_unsure)
 
     @property
     def sizes(self) -> dict[Part, int]:
@@ -153,21 +161,21 @@ class Report(ListedResult[RosterOptions]):
             assessment.question,
             tally_of(assessment, self._which[rows]),
         )
-        ids, by = ([table.header[at] for at in table.roles[role]] for role in ("id", "by"))
-        # One school's file must not name the others, or their students.
-        where = naming_no_one(asked.where or {}, [*ids, *by]) if by else asked.where or {}
+        by = [table.header[at] for at in table.roles["by"]]
+        # One school's file must not name the others.
+        where = {n: own for n, own in self._where.items() if table.find(n) not in table.roles["by"]}
+        own_part = {n: own for n, own in zip(by, part, strict=True) if n in self._named_parts}
         # In a wide roster, only the column's heading tells reading from mathematics.
         column = f'the column "{table.header[table.figures[0]]}" of {short_name(asked.roster)}'
-        source = origin(column, {**dict(zip(by, part, strict=True)), **where}, ids)
-        is_enough = is_reportable(by_topic(tally))
+        source, which = origin(column, own_part | where), self._which[rows]
+        privacy = privacy_for(assessment, which)
+        is_enough, has_chart = privacy.has_enough(), not (groups and groups.hides_a_mean(part))
         yield listed
-        yield summary_page(
-            assessment, tally, source, has_chart=not (groups and groups.hides_a_mean(part))
-        )
+        yield summary_page(assessment, tally, privacy, source, has_chart=has_chart)
         if groups:
             yield groups_page(groups, part, source)
-        if norms.matching.columns and is_enough and not (groups and groups.hides_figures(part)):
-            yield breakdown_page(assessment, tally)
+        if norms.matching.columns:
+            yield from breakdown_pages(assessment, which, privacy, groups, part)
         if question.has_cut:
             yield self._students.too_close(rows)
         paragraphs = list(explanations(norms, question))
@@ -178,9 +186,9 @@ class Report(ListedResult[RosterOptions]):
         paragraphs += [
             ("Languages", each) for each in self._languages.remarks(counts_unknown=not by)
         ]
-        yield method_page(
-            paragraphs, asked.but(where=where).as_command(), self._accuracy, METHOD_WIDTHS
-        )
+        accounts = [each.among(table.numbers[rows]) if by else each for each in self.accounts]
+        command = asked.but(where=where).as_command()
+        yield method_page(paragraphs, accounts, command, self._accuracy, METHOD_WIDTHS)
 
     @cached_property
     def _accuracy(self) -> list[Block]:
@@ -188,9 +196,10 @@ class Report(ListedResult[RosterOptions]):
 
     def lines(self) -> Iterator[str]:
         close = "" if self.too_close is None else f", {self.too_close:,} of them too close to call"
-        yield from self.wrote()
-        yield f"Rows: {self.rows:,}. With figures: {self.with_figures:,}{close}."
-        yield from count_lines(self.no_figures | self.left_out)
+        yield from (*cut_both_ways(self._assessment), *self.wrote())
+        yield f"With figures: {self.with_figures:,}{close}."
+        yield from account_lines(self.accounts) + count_lines(self._assessment.norms.hidden_rows)
+        yield from self._two_names
         yield from (
             f"Rows of {key}, which has no table: {n:,}." for key, n in self.no_table.items()
         )
@@ -245,7 +254,14 @@ def report(asked: RosterOptions) -> Report:
         parts = set(_files_of(students).tolist())
         is_lone = marked(lambda part: part not in parts, _files_of(table))
         table = table.without(is_lone, "Summary rows that belong in no group's file")
-    assessment = assess(norms, norms.sitting(students.require_rows()), question)
+    refuse_students_as_groups(
+        students.require_rows(),
+        match=matching.matched,
+        local_norms=several_names(asked.local_norms),
+        summarize=labels["summarize"],
+    )
+    sitting = norms.sitting(students, with_two_names(students))
+    assessment = assess(norms, sitting, question)
     return Report(asked, table, with_sentences(assessment, languages), languages)
 
 

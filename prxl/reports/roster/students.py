@@ -56,9 +56,10 @@ class Students:
         kept = [at for at in range(table.cells.shape[1]) if at not in dropped]
         own = [copied(table, at) for at in kept]
         names = [column.name for column in own]
-        evident = [at for at in naming_columns(names) if not own[at].is_hidden]
+        told = ["".join(table.telling[at : at + 1]) for at in kept]
+        evident = [at for at in naming_columns(told) if not own[at].is_hidden]
         ids = [kept.index(at) for at in table.roles["id"]] or evident[:1]
-        self._placing = [at for at in placing_columns(names) if not own[at].is_hidden]
+        self._placing = [at for at in placing_columns(told) if not own[at].is_hidden]
         given = [at for at in evident if is_name(names[at])][:_MOST_NAMES]
         self._identifying = list(dict.fromkeys([*ids, *given, *self._placing]))
         # The columns that an option names say whose row it is, if no heading does.

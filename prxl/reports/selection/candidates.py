@@ -13,11 +13,12 @@ from prxl.accuracy.group_ranks import GroupRanks
 from prxl.core.errors import UnreadableError, option
 from prxl.reports.jobs import sources_in
 from prxl.reports.selection.options import SelectionOptions
+from prxl.tables.accounts import Account
 from prxl.tables.cells import as_text, name_key, quoted, value_key
 from prxl.tables.grouping import Mask, Rows, marked, numbered
 from prxl.tables.headings import naming_columns, school_and_grade
 from prxl.tables.reading import several_names
-from prxl.tables.scores import Scores, read_percentiles
+from prxl.tables.scores import NO_RESULT, Scores, Status, read_percentiles
 from prxl.tables.sources import Roles, read_table
 from prxl.tables.student_ids import (
     as_named,
@@ -29,6 +30,7 @@ from prxl.tables.student_ids import (
     students_of,
 )
 from prxl.tables.table import Table, short_name, where_label
+from prxl.tables.two_names import names_in, of_two_children, two_names_remark
 
 _VALUES_NAMED = 8
 
@@ -55,7 +57,10 @@ class ResultFile:
         self._label_at, self._rank_at = (
             table.position(name) if name else None for name in (asked.test_column, asked.percentile)
         )
-        own, header = list(map(table.position, tests)), table.header
+        own, header = (
+            [None if at in table.ignored else at for at in map(table.position, tests)],
+            table.telling,
+        )
         table = replace(table, figures=[at for at in (*own, self._rank_at) if at is not None])
         self.whole, self.table, self._asked, ids = whole, table, asked, table.roles["id"]
         evident = [
@@ -95,8 +100,8 @@ class ResultFile:
         if own not in (None, self._rank_at):
             raise UnreadableError(
                 f"In {self.table.name}, the test {name!r} could be the column of that name, or "
-                f"{self._asked.percentile!r}: rename the first, or leave out "
-                f"{option('percentile')}."
+                f"{self._asked.percentile!r}: add {option('ignore', name)} if it is the second, or "
+                f"else leave out {option('percentile')}."
             )
         return self._rank_at, rows
 
@@ -127,7 +132,7 @@ def read_files(asked: SelectionOptions, tests: Sequence[str]) -> list[ResultFile
     for source in sources:
         whole = read_table(source, replace(asked.reading, is_beside=not is_alone), labels=roles)
         files.append(ResultFile(whole, PurePath(short_name(source)).stem, tests, asked))
-    for name in [*needed, *keep, *asked.reading.where]:
+    for name in [*needed, *keep, *asked.reading.where, *asked.reading.ignored]:
         if all(file.table.position(name) is None for file in files):
             raise UnreadableError(f"None of the files has a column {name!r}.")
     for test, name in enumerate(tests):
@@ -146,7 +151,8 @@ class Candidates:
     """The students, in the files' order.
 
     `tables` has each file's rows that are used, and `owners` the student of each of those. `ranks`
-    has each student's result, for each test. `remarks` count what was set aside.
+    has each student's result, for each test. `remarks` count what was set aside, `accounts` are
+    the files', and `two_names` tell of the IDs that are two children's.
     """
 
     def __init__(self, files: Sequence[ResultFile], names: Sequence[str]) -> None:
@@ -161,12 +167,24 @@ class Candidates:
         self.size, self.owners = len(firsts), np.split(students, np.cumsum(sizes)[:-1])
         self._keys = [key[firsts] for key in keys]
         self._is_lone = lacks_id(self._keys, self.size)
-        self.remarks = sum((Counter(each.counts_left_out) for each in self.tables), Counter[str]())
+        self.remarks = Counter[str]()
+        self._is_unsure = of_two_children(
+            students, np.concatenate(list(map(names_in, self.tables)))
+        )
+        self._is_unsure = np.bincount(students, self._is_unsure) > 0
+        self._has_result = [np.zeros(size, dtype=bool) for size in sizes]
         self.remarks["Rows with no ID, each taken as a student"] = int(self._is_lone.sum()) * bool(
             keys
         )
         self._check_join()
         self.ranks = list(map(self._results, range(len(names))))
+        self.accounts: list[Account] = []
+        self.two_names: list[str] = []
+        for table, owners, has in zip(self.tables, self.owners, self._has_result, strict=True):
+            lacking = {Status.TWO_NAMES.value: self._is_unsure[owners], NO_RESULT: ~has}
+            numbers = {why: table.numbers[rows] for why, rows in lacking.items()}
+            self.accounts.append(table.account.without(numbers))
+            self.two_names += two_names_remark(table, self._is_unsure[owners])
 
     def profiles(self) -> tuple[GroupRanks, Rows]:
         """The different rows of results, since many students share one, and which each has."""
@@ -213,13 +231,16 @@ class Candidates:
     def _results(self, test: int) -> Scores:
         parts, owners = [], []
         earlier: dict[int, str] = {}
-        for file, table, students in zip(self.files, self.tables, self.owners, strict=True):
+        each = zip(self.files, self.tables, self.owners, self._has_result, strict=True)
+        for file, table, students, has_result in each:
             if found := file.found.get(test):
                 numbers = file.table.numbers[found.has_it]
                 is_used = np.isin(table.numbers, numbers)
-                parts.append(found.ranks[np.isin(numbers, table.numbers)])
                 owners.append(students[is_used])
+                ranks = found.ranks[np.isin(numbers, table.numbers)]
+                parts.append(ranks.without(self._is_unsure[owners[-1]], Status.TWO_NAMES))
                 scored = np.flatnonzero(is_used)[parts[-1].is_known]
+                has_result[scored] = True
                 self._refuse_second(test, table.take(scored), students[scored].tolist(), earlier)
         joined = Scores.joined(parts)
         return joined.picked(counting_rows(np.concatenate(owners), joined.is_known, self.size))

@@ -1,5 +1,6 @@
 """A selection's page for a board, with the finding, the counts and other rules, and its method."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -18,9 +19,11 @@ from prxl.decisions.selection import (
     own_correlation,
 )
 from prxl.output import document as doc
+from prxl.reports.pages import privacy_of
+from prxl.tables.grouping import Rows
 
 WIDTHS = (14, 22, 11, 11, 11, 11, 11)
-_EXPECTED = "#,##0.0"
+_EXPECTED, _WITHHELD = "#,##0.0", "withheld"
 _REPORTED = {
     AsReported.YES: "Meet the rule",
     AsReported.NO: "Do not meet it",
@@ -33,16 +36,22 @@ _RULES: dict[Joining, str] = {
 }
 
 
-def counts_table(selection: Selection) -> doc.Figures:
+def counts_table(selection: Selection, which: Rows) -> Iterator[doc.Block]:
     """The students by whether they meet the rule as reported, and by their call."""
-    rows = []
+    rows, privacy = [], privacy_of(np.full(len(which), None), selection.calls[which])
     for met, label in _REPORTED.items():
-        students = selection.students * (selection.reported == met)
-        if students.any() or met is not AsReported.OPEN:
-            calls = (students[selection.calls == call].sum() for call in TrueStanding)
-            rows.append([label, students.sum(), *calls])
+        own = np.flatnonzero((selection.reported == met)[which])
+        if own.size or met is not AsReported.OPEN:
+            calls = Counter(selection.calls[which[own]])
+            shown = (calls[call] if privacy.shows(own) else _WITHHELD for call in TrueStanding)
+            rows.append([label, len(own), *shown])
     header = ["As reported", "Students", *map(str, TrueStanding)]
-    return doc.Figures(header, rows, [None, *[doc.COUNT_FORMAT] * 4], header_lines=2)
+    yield doc.Figures(header, rows, [None, *[doc.COUNT_FORMAT] * 4], header_lines=2)
+    if any(_WITHHELD in row for row in rows):
+        yield doc.note(
+            f"Calls are withheld for fewer than {FEWEST_REPORTED} students, or where all or all "
+            "but one have the same."
+        )
 
 
 def other_rules(selection: Selection, alternatives: Sequence[Alternative]) -> Iterator[doc.Block]:

@@ -6,7 +6,7 @@ from itertools import compress, filterfalse
 
 import numpy as np
 
-from prxl.accuracy.suppression import FEWEST_REPORTED
+from prxl.accuracy.suppression import NEAR_NONE, Privacy
 from prxl.core.prose import and_list, count_lines, plural
 from prxl.decisions.selection import AsReported, Selection, TrueStanding
 from prxl.output import document as doc
@@ -14,14 +14,22 @@ from prxl.output.style import CHANCE_FORMAT
 from prxl.reports.jobs import job, sources_in
 from prxl.reports.lists import copied, csv_style, figures
 from prxl.reports.options import group_option, level_option
-from prxl.reports.pages import TOO_FEW, counted, method_page, origin
+from prxl.reports.pages import (
+    ALL_ALIKE,
+    NO_COUNTS,
+    TOO_FEW,
+    counted,
+    method_page,
+    naming_no_one,
+    origin,
+)
 from prxl.reports.result import ListedResult, Part, labels_at
 from prxl.reports.selection import pages
 from prxl.reports.selection.candidates import Candidates, read_files
 from prxl.reports.selection.options import Criteria, SelectionOptions
+from prxl.tables.accounts import account_lines
 from prxl.tables.cells import Cell, as_text, is_blank, name_key, value_key
 from prxl.tables.grouping import Cells, Rows, grouped, mapped, numbered
-from prxl.tables.reading import several_names
 from prxl.tables.table import Table, short_name
 
 
@@ -54,7 +62,10 @@ class SelectionReport(ListedResult[SelectionOptions]):
             "Students with no score at all, and so no chance": len(which) - sum(self.calls.values())
         }
         remarks = candidates.remarks + Counter(unscored)
-        self.remarks = dict(sum((each.remarks() for each in candidates.ranks), remarks))
+        self._notes = sum((each.remarks() for each in candidates.ranks), remarks)
+        self.accounts, self._two_names = candidates.accounts, candidates.two_names
+        self._where = naming_no_one(asked.where, *candidates.tables)
+        self.remarks = dict(sum((Counter(each.counts) for each in self.accounts), self._notes))
 
     @property
     def finding(self) -> str:
@@ -79,31 +90,37 @@ class SelectionReport(ListedResult[SelectionOptions]):
 
     def _sheets(self) -> Iterator[doc.Page | doc.LongList]:
         asked, selection = self.asked, self._selection
-        ids = [name for each in several_names(asked.id) for name in each.split("=")]
-        is_enough = sum(self.calls.values()) >= FEWEST_REPORTED
+        which, has_call = self._which, selection.calls.astype(bool)
+        is_admitted = np.where(has_call, selection.reported == AsReported.YES, -1)
+        privacy = Privacy(0 * which, is_admitted[which])
+        finding, is_enough = self.finding, privacy.has_enough()
+        if not privacy.shows():
+            side = "meet" if self.expected.admitted > NEAR_NONE else "do not meet"
+            told = f"{ALL_ALIKE} of the {len(which):,} students {side} the rule as reported."
+            finding = f"{told} {NO_COUNTS}" if is_enough else TOO_FEW
         blocks: list[doc.Block] = [
             doc.title("Who meets the rule?"),
             doc.note(
-                origin(and_list(list(map(short_name, sources_in(asked.rosters)))), asked.where, ids)
+                origin(and_list(list(map(short_name, sources_in(asked.rosters)))), self._where)
             ),
-            doc.finding(self.finding if is_enough else TOO_FEW),
+            doc.finding(finding),
             doc.paragraph(f"The rule, in percentiles: {selection.rule.wording}."),
         ]
+        if privacy.shows():
+            blocks += [doc.GAP, *pages.counts_table(selection, which)]
+            blocks += pages.other_rules(selection, self.alternatives)
         if is_enough:
-            blocks += [
-                doc.GAP,
-                pages.counts_table(selection),
-                *pages.other_rules(selection, self.alternatives),
-            ]
-            blocks += pages.tests(selection, selection.ranks[self._which])
+            blocks += pages.tests(selection, selection.ranks[which])
         blocks += [doc.GAP, *map(doc.note, count_lines(self.remarks))]
         yield from (self.listed, doc.Page("Summary", pages.WIDTHS, blocks, 2, is_first=is_enough))
-        yield method_page(pages.method(selection).items(), self.options)
+        command = asked.but(where=self._where).as_command()
+        yield method_page(pages.method(selection).items(), self.accounts, command)
 
     def lines(self) -> Iterator[str]:
         yield from (*self.wrote(), self.finding)
         yield " ".join(count_lines({call.value: count for call, count in self.calls.items()}))
-        yield from count_lines(self.remarks) + self.hidden_remark("named")
+        yield from account_lines(self.accounts) + self._two_names
+        yield from count_lines(self._notes) + self.hidden_remark("named")
         yield f"Options: {self.options}"
 
 

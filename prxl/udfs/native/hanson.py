@@ -50,7 +50,8 @@ CHECK_STEP = Formula(
         "off": PerRow(
             "1*(ABS((score-commonest)/usual-ROUND((score-commonest)/usual,0))>1E-6)", "score"
         ),
-        "off_step": "AND(given=0,SUM(off)>0,SUM(off*count*(1-long))<total/100)",
+        "off_step": "AND(given=0,OR(AND(SUM(off)>0,SUM(off*count*(1-long))<total/100),"
+        "AND(gaps=3,MAX(gap)>2.5*found,SUM((count>0)*(count<total/100))>0)))",
         "real_low": "MIN(score+code*1E+99)",
         "real_top": "MAX(score-code*1E+99)",
         "under": "SUM(code*(count>0)*(score<(real_low<0)*(2*real_low-real_top)))"

@@ -21,7 +21,6 @@ from prxl.workbook.template.excel import (
     COUNTIF,
     IF,
     IFERROR,
-    INT,
     ISNUMBER,
     MAX,
     MIN,
@@ -312,7 +311,7 @@ def _write_item(
 
     rest, others = sums.variance - shared * 2 + own, sums.items - 1
     sheet.put(row, LEFT, IF(answered > 0, name, ""), align="left")
-    points = write(1, MAX(0 - INT(0 - MAX(scores)), 1), "0")
+    points = write(1, IF(MAX(scores) > 0, MAX(scores), 1), "General")
     write(2, sums.students - answered, "0")
     write(3, SUM(scores) / sums.students / points)
     write(4, shared / SQRT(own * sums.variance))

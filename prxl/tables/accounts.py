@@ -1,0 +1,70 @@
+"""What became of each row of a table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from prxl.core.prose import and_list
+from prxl.tables.grouping import Rows
+
+_ROWS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """The numbers of the rows that were `used`, and of those `left_out`, by reason.
+
+    Together they are every row under the header of the table `name`, but for a file's empty ones.
+    """
+
+    name: str
+    used: Rows
+    left_out: Mapping[str, Rows]
+
+    @property
+    def read(self) -> int:
+        """How many rows were read."""
+        return len(self.used) + sum(self.counts.values())
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many were left out, by reason."""
+        return {reason: len(numbers) for reason, numbers in self.left_out.items()}
+
+    def without(self, numbers: Mapping[str, Rows]) -> "Account":
+        """With some more rows left out. One that has several reasons counts under the first."""
+        used, left_out = self.used, dict(self.left_out)
+        for reason, own in numbers.items():
+            if (is_out := np.isin(used, own)).any():
+                left_out[reason] = np.union1d(left_out.get(reason, used[:0]), used[is_out])
+                used = used[~is_out]
+        return Account(self.name, used, left_out)
+
+    def among(self, numbers: Rows) -> "Account":
+        """The account of some rows alone."""
+        left_out = {why: np.intersect1d(own, numbers) for why, own in self.left_out.items()}
+        kept = {why: own for why, own in left_out.items() if own.size}
+        return Account(self.name, np.intersect1d(self.used, numbers), kept)
+
+    def lines(self) -> Iterator[str]:
+        """The three counts, and then each reason with its first rows."""
+        read, used = self.read, len(self.used)
+        yield f"Rows read: {read:,}. Used: {used:,}. Left out: {read - used:,}."
+        for reason, numbers in self.left_out.items():
+            yield f"{reason}: {len(numbers):,}. {listed_rows(numbers).capitalize()}."
+
+
+def listed_rows(numbers: Rows) -> str:
+    """Such as "row 5", or "rows 5, 9, 12, 14, 20 and 3 more"."""
+    named, more = list(map(str, numbers[:_ROWS_NAMED].tolist())), len(numbers) - _ROWS_NAMED
+    return f"row{'s' * (len(numbers) > 1)} {and_list(named + [f'{more:,} more'] * (more > 0))}"
+
+
+def account_lines(accounts: Sequence[Account]) -> list[str]:
+    """The lines of each, under its name if there are several."""
+    lines = []
+    for account in accounts:
+        counts, *reasons = account.lines()
+        lines += [f"{account.name}. {counts}" if len(accounts) > 1 else counts, *reasons]
+    return lines

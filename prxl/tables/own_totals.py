@@ -1,0 +1,74 @@
+"""Checking the totals that prxl made from a file's items against the file's own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from prxl.core.arrays import Array
+from prxl.core.errors import OutOfRangeError, option
+from prxl.tables.cells import Cell, as_typed
+from prxl.tables.grouping import mapped
+from prxl.tables.headings import is_total
+from prxl.tables.item_cells import item_score
+from prxl.tables.table import Table
+
+# Under any heading, a column is the total if it is prxl's for this share of the students, at so
+# many different scores. Two tests that are so long seldom agree for a quarter.
+_OFTEN_EQUAL, _MANY_TOTALS, _ROWS = 0.45, 6, 2_000
+# An item's score may have been rounded to hundredths.
+_ROUNDING = 0.005
+
+
+def refuse_other_totals(table: Table, totals: Sequence[Array]) -> None:
+    """If the table has totals, some column of them must be one of `totals`, perhaps rescaled.
+
+    The first of those is the one that is used. A row with none has NaN.
+    """
+    columns = {at: _numbers(table, at) for at in table.spare if _is_total(table, at, totals[0])}
+    columns = {at: own for at, own in columns.items() if len(set(own[~np.isnan(own)])) > 1}
+    # The sections' totals may be all that it has.
+    theirs = [*columns.values(), *[np.sum([*columns.values()], axis=0)] * (len(columns) > 1)]
+    slack = _ROUNDING * len(table.figures)
+    if not columns or any(_agree(own, ours, slack) for own in theirs for ours in totals):
+        return
+    at, own = next(iter(columns.items()))
+    differences = np.nan_to_num(abs(own - _scale(own, totals[0]) * totals[0]))
+    row, ignoring = differences.argmax(), (option("ignore", table.header[at]) for at in columns)
+    raise OutOfRangeError(
+        f"{table.place(table.numbers[row], at)} is {own[row]:g}, but that row's items come to "
+        f"{totals[0][row]:g}. Check the key, the points and {option('items')}, and if the file has "
+        f"several versions, choose one with {option('where')}. If that column is not these items' "
+        f"total, or is out of date, add {' '.join(ignoring)}."
+    )
+
+
+def _is_total(table: Table, at: int, totals: Array) -> bool:
+    if is_total(table.header[at]):
+        return True
+    own, ours = _numbers(table.take(np.arange(len(table))[:_ROWS]), at), totals[:_ROWS]
+    return len(set(ours[own == ours])) >= _MANY_TOTALS and np.mean(own == ours) >= _OFTEN_EQUAL
+
+
+def _numbers(table: Table, at: int) -> Array:
+    def number(cell: Cell) -> float | None:
+        typed = None if table.reading.is_missing(cell) else as_typed(cell) or item_score(cell)
+        return typed[0] if isinstance(typed, tuple) else typed
+
+    return mapped(number, table.column(at)).astype(float)
+
+
+def _scale(own: Array, ours: Array) -> float:
+    """What a point of ours is worth in theirs: 1, if it is that for many."""
+    both = (own > 0) & (ours > 0)
+    ratios = own[both] / ours[both]
+    return 1 if not both.any() or np.mean(abs(ratios - 1) < 0.01) > 0.2 else np.median(ratios)
+
+
+def _agree(own: Array, ours: Array, slack: float) -> bool:
+    pairs = pd.DataFrame({"own": own, "ours": ours}).dropna().drop_duplicates()
+    own, ours = pairs.sort_values(["ours", "own"], ascending=[True, False]).to_numpy().T
+    if np.allclose(own, (scale := _scale(own, ours)) * ours, 0, scale * slack + 1e-9):
+        return True
+    # Any rising scale will do, but for one that only adds the points of an item that was missed.
+    return bool((np.diff(own) >= 0).all() and np.ptp(own - ours) > slack)
