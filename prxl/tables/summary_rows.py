@@ -160,8 +160,9 @@ class Summaries:
                 return
 
     def _says_more(self, row: int) -> bool:
-        """Whether a row has more words than a label, as a student's name and school are."""
-        return not self._found[row] and sum(map(_has_words, self._cells[row])) > 1
+        """Whether a row has a student's figures, and more words than a label, such as a school."""
+        has_more = not self._found[row] and sum(map(_has_words, self._cells[row])) > 1
+        return has_more and not self._stands_out(row)
 
     def _figures(self, row: int) -> dict[int, float]:
         typed = enumerate(map(as_typed, self._cells[row]))
@@ -229,7 +230,7 @@ def _decimals(number: float) -> int:
 
 def _has_words(cell: Cell) -> bool:
     text = as_text(cell).strip()
-    return not (is_figure(text) or _NO_FIGURE.fullmatch(text))
+    return not (is_figure(text) or as_typed(cell) or _NO_FIGURE.fullmatch(text))
 
 
 def _hinted(column: list[Cell]) -> Iterator[int]:

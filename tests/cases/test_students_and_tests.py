@@ -83,6 +83,14 @@ def test_a_row_at_the_foot_is_judged_by_its_figures(run, foot, students):
     assert "impossible" not in printed
 
 
+def test_a_mean_is_found_beside_other_words_and_however_it_is_written(run):
+    rows = [f"{name},North,{rank}" for name, rank in zip("ABCDEFGHIJK", RANKS, strict=True)]
+    Path("in.csv").write_text(
+        "\n".join(["Name,School,Percentile", *rows, "Moyenne,North,5.34E+01"])
+    )
+    assert run(f"report in.csv {PR}")[1]["Band low"].count() == 11
+
+
 @pytest.mark.parametrize("named", ["", '--id "Email address"'])
 def test_retakes_are_refused_until_one_attempt_is_chosen(run, named):
     line, given = f"items retakes.csv {named}", pd.read_csv("retakes.csv")

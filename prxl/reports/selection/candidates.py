@@ -16,6 +16,7 @@ from prxl.reports.selection.options import SelectionOptions
 from prxl.tables.accounts import Account
 from prxl.tables.cells import as_text, name_key, quoted, value_key
 from prxl.tables.grouping import Mask, Rows, marked, numbered
+from prxl.tables.header import ColumnError
 from prxl.tables.headings import naming_columns, school_and_grade
 from prxl.tables.reading import several_names
 from prxl.tables.scores import NO_RESULT, Scores, Status, read_percentiles
@@ -129,18 +130,21 @@ def read_files(asked: SelectionOptions, tests: Sequence[str]) -> list[ResultFile
         raise UnreadableError(f"Add {option('id')}, to tell which rows are one student's.")
     needed, files = [*filter(None, (asked.test_column, asked.percentile))], []
     roles: Roles = {"id": ids, "test": needed or tests, "keep": keep} if is_alone else {"id": ids}
+    long = f"{option('test_column')} and {option('percentile')}"
+    if_long = "" if is_long else f" For a file with a row for each test, add {long}."
     for source in sources:
-        whole = read_table(source, replace(asked.reading, is_beside=not is_alone), labels=roles)
+        try:
+            whole = read_table(source, replace(asked.reading, is_beside=not is_alone), labels=roles)
+        except ColumnError as error:
+            raise ColumnError(error.marked + if_long * is_alone) from None
         files.append(ResultFile(whole, PurePath(short_name(source)).stem, tests, asked))
     for name in [*needed, *keep, *asked.reading.where, *asked.reading.ignored]:
         if all(file.table.position(name) is None for file in files):
             raise UnreadableError(f"None of the files has a column {name!r}.")
     for test, name in enumerate(tests):
         if all(test not in file.found for file in files):
-            long = f"{option('test_column')} and {option('percentile')}"
-            cure = "" if is_long else f" For a file with a row for each test, add {long}."
             offers = "; ".join(file.offers() for file in files)
-            raise UnreadableError(f"There is no test {name!r}: {offers}.{cure}")
+            raise UnreadableError(f"There is no test {name!r}: {offers}.{if_long}")
     for file in files:
         if not file.found:
             raise UnreadableError(f"One file has none of the tests: {file.offers()}.")
