@@ -45,6 +45,12 @@ def levels(correlation: float, skew: float = 0) -> Groups:
     return make
 
 
+def near_total(rng: Generator, size: int) -> tuple[Array, Array]:
+    """Ten items' total, beside that of those and two more."""
+    rights = rng.normal(size=(size, 1)) + rng.logistic(size=(size, 12)) > 0
+    return 1.0 * rights[:, 2:].sum(axis=1), 1.0 * rights.sum(axis=1)
+
+
 def raw_scores(rng: Generator, size: int) -> tuple[Array, Array]:
     """An easy test of 20 items with a ceiling, and a student group 1.2 SDs behind."""
     groups = 1.0 * (rng.random(size) < 0.25)
@@ -57,6 +63,7 @@ ONE_TEST: dict[str, Groups] = {
     "A gifted programme, 2 SDs ahead": apart(2, 0.15),
     "Levels of another test, which correlates .9": levels(0.9),
     "Levels of this test, which is skewed": levels(1, 0.4),
+    "Another total of nearly the same items": near_total,
 }
 TWO_TESTS = {f"Two tests, {gap} SDs apart": apart(gap) for gap in (2, 3, 4, 6)}
 

@@ -150,3 +150,11 @@ def test_students_who_were_chosen_by_name_are_named_on_no_page(heading):
     ]
     for made in each:
         assert "Secret" not in str(list(map(words_of, pages(made).values())))
+
+
+@pytest.mark.parametrize(("heading", "children"), [("Name", 1), ("Name", 3), ("StudentID", 1)])
+def test_a_few_children_stay_few_however_often_they_were_tested(heading, children):
+    roster = pd.concat([named_roster(heading)] * 12).assign(PR=np.repeat(RANKS, 72))
+    made = report(roster, where={heading: roster[heading][:children].tolist()}, **OPTIONS)
+    words = str(list(map(words_of, pages(made).values())))
+    assert ("Fewer than 10 students" in words, "Secret" in words) == (True, False)

@@ -22,12 +22,17 @@ _Codes = NDArray[np.intp]
 class Privacy:
     """The one check of what a file's pages may count, since anyone may see those.
 
-    It knows each result's topic, such as its subject and term, since one student may have a result
-    in each. Each of `answers` numbers the results' answers to one question, with -1 for none.
+    It knows each result's topic, such as its subject and term, in which a student has at most
+    one result. Each of `answers` numbers the results' answers to one question, with -1 for none.
     """
 
     def __init__(self, topics: _Codes, *answers: _Codes) -> None:
         self._topics, self._answers = topics, answers
+
+    @property
+    def has_several_topics(self) -> bool:
+        """Whether the results may be more than the students."""
+        return any(np.unique(self._topics[each >= 0]).size > 1 for each in self._answers)
 
     def has_enough(self, rows: _Codes | slice = slice(None)) -> bool:
         """Whether every question that some results answer is surely answered by enough students."""

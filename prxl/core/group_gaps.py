@@ -45,10 +45,15 @@ def widest_gap(scores: Array, groups: NDArray[np.intp], tries: int = 1) -> Gap |
     if are_cut and np.count_nonzero(sizes) >= _LEVELS:
         return None
     lower, upper = order[:-1], order[1:]
+    # Among many groups, such as another score's values, even a small one fills the gap.
+    others = np.sort(means[sizes > 0])
+    between = others.searchsorted(means[upper]) - others.searchsorted(means[lower], "right")
+    least_spread = (len(others) > _LEVELS) * 2 * scores.std() / len(others)
     both = sizes[lower] + sizes[upper]
     # A whole score stands for the step around it, so no group has a spread of 0.
     variance = (squares[lower] + squares[upper]) / (both - 2) + steps[steps > 0].min() ** 2 / 12
-    gaps = (means[upper] - means[lower]) / np.sqrt(variance)
+    gaps = (means[upper] - means[lower]) / np.maximum(np.sqrt(variance), least_spread)
+    gaps[(between > 0) & (len(others) > _LEVELS)] = 0
     errors = np.sqrt(1 / sizes[lower] + 1 / sizes[upper] + gaps**2 / (2 * both))
     least = gaps + ndtri(_BY_CHANCE / tries) * errors
     at = least.argmax()

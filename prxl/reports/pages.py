@@ -11,8 +11,9 @@ from prxl.output import document as doc
 from prxl.tables.accounts import Account, account_lines
 from prxl.tables.cells import as_text
 from prxl.tables.grouping import Cells, numbered
+from prxl.tables.headings import naming_columns
 from prxl.tables.reading import Values, several
-from prxl.tables.student_ids import tells_students_apart
+from prxl.tables.student_ids import id_columns, tells_students_apart
 from prxl.tables.table import Table
 
 UNNAMED = "..."
@@ -56,8 +57,10 @@ def naming_no_one(chosen: Mapping[str, Values] | None, *tables: Table) -> dict[s
     """Columns and their chosen values, with a mark in place of any that name students."""
 
     def names_students(table: Table, name: str) -> bool:
-        at = table.position(name)
-        return at is not None and tells_students_apart(table, at, fewest=1)
+        if (at := table.position(name)) is None:
+            return False
+        is_named = at in (*id_columns(table), *naming_columns(table.header))
+        return is_named or len(table) < FEWEST_REPORTED or tells_students_apart(table, at, fewest=1)
 
     return {
         name: UNNAMED if any(names_students(table, name) for table in tables) else values

@@ -1,44 +1,95 @@
 """Keeping one row for each candidate, where some sat the test again."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from prxl.core.arrays import Array
-from prxl.core.errors import option
-from prxl.tables.cells import as_typed
-from prxl.tables.grouping import Mask, mapped
-from prxl.tables.student_ids import refuse_repeats, students_in
+from prxl.core.errors import UnreadableError, option
+from prxl.tables.cells import as_text, name_key
+from prxl.tables.grouping import Mask, Rows, mapped, numbered
+from prxl.tables.headings import school_columns
+from prxl.tables.student_ids import id_columns, refuse_repeats, students_in
 from prxl.tables.table import Table
 from prxl.tables.two_names import names_in, of_two_children
 
 Attempt = Literal["first", "last", "best"]
 ATTEMPTS: tuple[Attempt, ...] = get_args(Attempt)
-ATTEMPT_HEADING = "Attempt"
 OTHER_ATTEMPTS = "Other attempts by the same candidates"
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}.*|.*\b[A-Za-z]{3,9} (\d\d?, )?\d{4}\b.*")
+
+
+def attempt_columns(table: Table) -> list[int]:
+    """Those whose headings say that they number the attempts."""
+    return [at for at, name in enumerate(table.telling) if name_key(name).startswith("attempt")]
 
 
 def other_attempts(table: Table, totals: Array, attempt: Attempt | None) -> Mask:
-    """The rows that give way to another. One with no total is no attempt.
-
-    Attempts are in the order of the rows, unless a column numbers them.
-    """
+    """The rows that give way to another. One with no total is no attempt."""
     rows = np.flatnonzero(~np.isnan(totals))
     sat, is_other = table.take(rows), np.zeros(len(table), dtype=bool)
+    if attempt:
+        # The user has said that there are retakes, so a name that comes twice is no namesake.
+        sat = replace(sat, roles={**sat.roles, "id": id_columns(sat)})
     students, firsts = students_in(sat)
     if len(firsts) == len(sat):
         return is_other
     harm = "they would count twice"
-    refuse_repeats(sat.take(of_two_children(students, names_in(sat))), harm=harm)
+    # IDs may start again in each school.
+    schools = sat.keys(school_columns(sat.telling))
+    is_two = len(numbered(students, *schools)[1]) - len(firsts) > (len(sat) - len(firsts)) / 2
+    refuse_repeats(sat.take(of_two_children(students, names_in(sat)) | is_two), harm=harm)
     if attempt is None:
         choices = ", ".join(option("attempt", each) for each in ATTEMPTS)
         refuse_repeats(sat, harm=harm, cure=f", or keep one attempt each with one of {choices}")
-    order = totals[rows]
+
+    def giving_way(keys: list[Array]) -> Rows:
+        in_order = np.lexsort([np.arange(len(sat)), *keys[::-1]])
+        is_later = pd.Index(students[in_order]).duplicated(
+            "first" if attempt == "first" else "last"
+        )
+        return np.sort(in_order[is_later])
+
+    orders = [[totals[rows]]]
     if attempt != "best":
-        numbered = sat.column(sat.position(ATTEMPT_HEADING))
-        order = mapped(lambda cell: (as_typed(cell) or [0])[0], numbered).astype(float)
-    in_order = np.argsort(order, stable=True)
-    gives_way = pd.Index(students[in_order]).duplicated("first" if attempt == "first" else "last")
-    is_other[rows[in_order[gives_way]]] = True
+        orders = [[*_times(sat, is_day_first)] for is_day_first in _day_orders(sat)]
+    one, *others = map(giving_way, orders)
+    if any(not np.array_equal(one, other) for other in others):
+        raise UnreadableError(
+            f"The dates in {table.name} could have the day or the month first, which changes the "
+            "order of some attempts: write them as 2026-03-02."
+        )
+    is_other[rows[one]] = True
     return is_other
+
+
+def _day_orders(table: Table) -> list[bool]:
+    """Whether dates have the day first, or both answers if none shows it."""
+    texts = (as_text(cell) for at in table.spare for cell in table.sample(at))
+    dates = [found for text in texts if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d", text))]
+    return [part == 1 for part in (2, 1) if all(int(date[3 - part]) <= 12 for date in dates)] or [
+        False
+    ]
+
+
+def _times(table: Table, is_day_first: bool) -> Iterator[Array]:
+    """What puts the attempts in order: their numbers, and then any dates."""
+    for at in attempt_columns(table)[:1]:
+        found = mapped(lambda cell: re.search(r"\d+|^\s*$", as_text(cell)), table.column(at))
+        if not found.all():
+            raise UnreadableError(
+                f"{table.title(at)} does not number the attempts: choose with {option('where')}."
+            )
+        yield np.array([float(each[0].strip() or 0) for each in found])
+    for at in table.spare:
+        if _DATE.fullmatch(as_text(table.column(at)[0]).strip()):
+            texts = pd.Series(mapped(as_text, table.column(at)), dtype=str)
+            is_turned = is_day_first and not re.match(r"\d{4}", texts[0])
+            dates = pd.to_datetime(
+                texts, errors="coerce", format="mixed", dayfirst=is_turned, utc=True
+            )
+            yield dates.rank().fillna(0).to_numpy(np.float64)

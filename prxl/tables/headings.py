@@ -111,9 +111,14 @@ def is_stage(heading: str) -> bool:
     return group_kind(heading) in ("grade", "age", "year", "level", "form")
 
 
+def school_columns(header: Sequence[str]) -> list[int]:
+    """The columns that name a student's school."""
+    return [at for at, name in enumerate(header) if _is(_SCHOOL, name)]
+
+
 def placing_columns(header: Sequence[str]) -> list[int]:
     """The first column, if there is one, for each of the school, subject, grade and term."""
-    schools = [at for at, name in enumerate(header) if _is(_SCHOOL, name)]
+    schools = school_columns(header)
     kinds = schools, subject_columns(header), _of_kinds(header, ("grade",)), term_columns(header)
     return [found[0] for found in kinds if found]
 

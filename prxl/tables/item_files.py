@@ -14,7 +14,7 @@ from prxl.reliability.item_scores import BlankRule, ItemScores, stated_points
 from prxl.reliability.item_screening import ItemLabels, refuse_strays
 from prxl.reliability.not_given import given_to
 from prxl.tables.accounts import Account
-from prxl.tables.attempts import ATTEMPT_HEADING, OTHER_ATTEMPTS, Attempt, other_attempts
+from prxl.tables.attempts import OTHER_ATTEMPTS, Attempt, attempt_columns, other_attempts
 from prxl.tables.cells import Cell, is_blank, shown
 from prxl.tables.grouping import as_cells, marked
 from prxl.tables.headings import is_total, names_a_test, naming_columns
@@ -35,11 +35,11 @@ from prxl.tables.item_layout import (
     keyed_columns,
     named_columns,
     read_item_rows,
+    read_turned,
     refuse_non_students,
-    turned,
 )
 from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
-from prxl.tables.own_totals import refuse_other_totals
+from prxl.tables.own_totals import check_totals
 from prxl.tables.reading import Reading
 from prxl.tables.sources import read_table
 from prxl.tables.student_ids import id_columns
@@ -117,8 +117,10 @@ class _Marks:
 def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> ItemFile:
     """Read item scores, or mark the options chosen by a key or by a row that is labelled Key."""
     key = Key() if asked.key is None else read_key(asked.key, reading)
-    table = read_table(source, reading, as_shown=False, find=find_item_header)
-    table = turned(table) if asked.across else table
+    if asked.across:
+        table = read_turned(source, reading)
+    else:
+        table = read_table(source, reading, as_shown=False, find=find_item_header)
     table = replace(table, roles={"id": [find_named(table, name) for name in asked.ids]})
     rows = read_item_rows(table, needs_key=asked.key is None, needs_points=not asked.max_points)
     table = _with_roles(rows, key, asked)
@@ -171,10 +173,10 @@ def _with_roles(rows: ItemRows, key: Key, asked: ItemRequest) -> Table:
             *table.roles["id"],
             *table.choosing,
             *table.ignored,
-            table.position(ATTEMPT_HEADING),
+            *attempt_columns(table),
         }
         positions = evident_columns(table, rows, taken, keyed=bool(key.answers or rows.key))
-    positions = [at for at in positions if at not in table.ignored or not asked.items]
+    positions = [at for at in positions if at not in table.ignored]
     scored = [at for at in positions if at not in unscored]
     if not scored:
         raise UnreadableError(f"{table.name} has no items left to score: name fewer columns.")
@@ -200,6 +202,10 @@ def _all_marks(table: Table, rows: ItemRows, key: Key, asked: ItemRequest) -> _M
         answers = key_in_row([rows.key[1][at] for at in positions], own, table.name)
     scores, choices = _marked(own, answers, labels, table.reading)
     points = asked.max_points or _listed_points(key, rows, labels)
+    if points and 1 < len(points) == len(table.roles["items"]) < len(positions):
+        worth = dict(zip(table.roles["items"], points, strict=True))
+        tops = np.nan_to_num(scores).max(axis=0, initial=1)
+        points = [worth.get(at, top) for at, top in zip(positions, tops.tolist(), strict=True)]
     _award_points(scores, list(choices), points, labels)
     return _Marks(labels, scores, choices, points)
 
@@ -209,8 +215,8 @@ def _check_totals(table: Table, totals: Array, every: _Marks) -> None:
     unscored, common = (
         np.nansum(every.of(table.roles[role]).scores, axis=1) for role in ("unscored", "anchor")
     )
-    refuse_other_totals(table, [totals, totals + unscored, totals - common])
-    refuse_unlike(table, totals, [np.arange(len(table))])
+    own = check_totals(table, [totals, totals + unscored, totals - common])
+    refuse_unlike(replace(table, figures=[*table.figures, *own]), totals, [np.arange(len(table))])
 
 
 def _unscored(marks: _Marks, items: ItemScores) -> Iterator[UnscoredItem]:

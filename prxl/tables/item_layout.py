@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -31,8 +31,9 @@ from prxl.tables.header import ROWS_SEARCHED, Name
 from prxl.tables.headings import is_no_item, names_a_test, naming_columns
 from prxl.tables.item_cells import CodedCells, is_item_header, item_score
 from prxl.tables.reading import Reading
+from prxl.tables.sources import read_table, with_named_columns
 from prxl.tables.student_ids import id_key, id_keys, is_no_id
-from prxl.tables.table import Table
+from prxl.tables.table import Source, Table
 from prxl.tables.titles import filled
 
 KEY_ROWS = "Rows of the key or the points"
@@ -293,9 +294,7 @@ def _stem(heading: str) -> str | None:
     return re.split(r"\d", heading)[0].casefold() if has_digit(heading) else None
 
 
-def evident_columns(
-    table: Table, rows: ItemRows, taken: Set[int | None], *, keyed: bool
-) -> list[int]:
+def evident_columns(table: Table, rows: ItemRows, taken: set[int], *, keyed: bool) -> list[int]:
     """The columns that hold items, apart from those `taken` for another use."""
     header, cells, samples = table.header, rows.cells, {}
     _refuse_turned(table)
@@ -342,20 +341,28 @@ def _refuse_turned(table: Table) -> None:
         )
 
 
-def turned(table: Table) -> Table:
-    """A table that has a column for each student, with a row for each: column B is row 2."""
+def read_turned(source: Source, reading: Reading) -> Table:
+    """A table that has a column for each student, with a row for each: column B is row 2.
+
+    A column of the file may be ignored, and so may a row, by its label.
+    """
+    lenient = replace(reading, where={}, may_lack=frozenset(reading.ignored))
+    table = read_table(source, lenient, as_shown=False, find=find_item_header)
     if table.marks.hidden_rows or table.marks.hidden_columns:
         raise UnreadableError(f"{table.name} hides rows or columns: show them, or delete them.")
     whole = np.vstack([as_cells(table.header), table.cells.to_numpy()[:, : len(table.header)]]).T
-    return replace(
+    others = [name for name in reading.ignored if table.position(name) is None]
+    turned = replace(
         table,
         name=f"{table.name} (turned)",
-        header_row=(1, list(map(_as_heading, whole[0]))),
+        header_row=(1, ["Candidate", *map(_as_heading, whole[0, 1:])]),
         cells=pd.DataFrame(whole[1:], range(2, len(whole) + 1), dtype=object),
+        reading=replace(reading, ignored=others, progress=None),
         labels=None,
-        ignored=frozenset(),
         left_out={},
     )
+    is_ignored = np.isin(range(1, len(whole)), [*table.ignored])
+    return with_named_columns(turned).without(is_ignored, "Ignored columns")
 
 
 def _refuse_doubtful(table: Table, found: list[int], samples: Mapping[int, list[Cell]]) -> None:

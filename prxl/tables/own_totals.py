@@ -20,8 +20,8 @@ _OFTEN_EQUAL, _MANY_TOTALS, _ROWS = 0.45, 6, 2_000
 _ROUNDING = 0.005
 
 
-def refuse_other_totals(table: Table, totals: Sequence[Array]) -> None:
-    """If the table has totals, some column of them must be one of `totals`, perhaps rescaled.
+def check_totals(table: Table, totals: Sequence[Array]) -> list[int]:
+    """The table's columns of totals, of which one must be one of `totals`, perhaps rescaled.
 
     The first of those is the one that is used. A row with none has NaN.
     """
@@ -31,7 +31,7 @@ def refuse_other_totals(table: Table, totals: Sequence[Array]) -> None:
     theirs = [*columns.values(), *[np.sum([*columns.values()], axis=0)] * (len(columns) > 1)]
     slack = _ROUNDING * len(table.figures)
     if not columns or any(_agree(own, ours, slack) for own in theirs for ours in totals):
-        return
+        return list(columns)
     at, own = next(iter(columns.items()))
     differences = np.nan_to_num(abs(own - _scale(own, totals[0]) * totals[0]))
     row, ignoring = differences.argmax(), (option("ignore", table.header[at]) for at in columns)

@@ -69,12 +69,7 @@ def read_table(
     table = Table(
         grid.name, header, frame, roles, measured, reading, grid.separator, grid.marks, grid.labels
     )
-    for keyword, names in (("where", reading.where), ("ignore", reading.ignored)):
-        for name in () if reading.is_beside else names:
-            if name not in reading.may_lack and table.position(name) is None:
-                raise UnreadableError(f"{grid.name} has no column {name!r}, for {option(keyword)}.")
-    named = (at for at in map(table.position, reading.ignored) if at is not None)
-    table = replace(table, ignored=frozenset([*named, *_misnamed(table)]))
+    table = with_named_columns(table)
     needed = measured or range(len(header[1]))
     _fill_down(
         cells, row_numbers, grid.marks.merges, set() if as_shown else {*needed} - {*table.choosing}
@@ -84,8 +79,20 @@ def read_table(
     return table.without(is_header, "Repeats of the header")
 
 
+def with_named_columns(table: Table) -> Table:
+    """The table, with the columns that its reading names. It must have them."""
+    reading = table.reading
+    for keyword, names in (("where", reading.where), ("ignore", reading.ignored)):
+        for name in () if reading.is_beside else names:
+            if name not in reading.may_lack and table.position(name) is None:
+                raise UnreadableError(
+                    f"{table.name} has no column {name!r}, for {option(keyword)}."
+                )
+    named = (at for at in map(table.position, reading.ignored) if at is not None)
+    return replace(table, ignored=frozenset(named), misnamed=frozenset(_misnamed(table)))
+
+
 def _misnamed(table: Table) -> Iterator[int]:
-    """Columns of scores under a heading such as Scale or Test, which might have named the test."""
     for at in sitting_columns(table.header):
         held = held_in(table.sample(at))
         most = min(_MOST_TESTS, max(len(table) // 2, _MOST_TESTS // 3))

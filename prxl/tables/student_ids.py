@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from prxl.core.errors import UnreadableError, option
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.tables.cells import Cell, as_text, quoted, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, mapped, numbered
+from prxl.tables.grouping import Cells, Mask, Rows, mapped, marked, numbered
 from prxl.tables.headings import is_name, naming_columns, sitting_columns
 from prxl.tables.table import Table
 
@@ -24,6 +24,7 @@ _NAMESAKES = 0.05
 _ADDRESS, _CODE = re.compile(r"\S+@\S+"), re.compile(r"\S*\d\S*")
 # A shorter number may be a score. Such IDs are looked for only where IDs stand.
 _LONG_CODE, _FIRST_COLUMNS = re.compile(r"\d{6,}|[^\W\d]+[-_]?\d{2,}"), 3
+_NUMBERED, _STAND_IN = re.compile(r"\D{0,3}0*[1-9][\d-]*"), re.compile(r"0+|\D+")
 _SHORT_FIGURE = re.compile(r"\d{1,4}(\W.*)?")
 _MOST_ROWS_EACH, _CELLS_JUDGED = 3, 30
 
@@ -49,9 +50,16 @@ def id_keys(table: Table, positions: Iterable[int]) -> list[Cells]:
 
 
 def lacks_id(keys: Sequence[Cells], size: int) -> Mask:
-    """`is_no_id`, for each of so many rows."""
-    blanks = (pd.Index(column, dtype=object).isin(_NO_IDS) for column in keys)
-    return np.logical_and.reduce([np.ones(size, dtype=bool), *blanks])
+    """`is_no_id`, for each of so many rows. Among long codes, TBD and 0 are none either."""
+
+    def lacks(column: Cells) -> Mask:
+        is_none, sample = pd.Index(column, dtype=object).isin(_NO_IDS), column[:: size // 200 + 1]
+        # A username may have no digit, and IDs that count up may start at 0.
+        are_codes = sum(bool(_NUMBERED.fullmatch(key)) for key in sample) > 0.75 * len(sample)
+        is_long = are_codes and min(len(key) for key in sample if _NUMBERED.fullmatch(key)) > 2
+        return is_none | marked(_STAND_IN.fullmatch, column) if is_long else is_none
+
+    return np.logical_and.reduce([np.ones(size, dtype=bool), *map(lacks, keys)])
 
 
 def students_of(keys: Sequence[Cells], size: int, *within: NDArray[Any]) -> tuple[Rows, Rows]:
@@ -76,7 +84,7 @@ def id_columns(table: Table) -> list[int]:
     if headed := [at for at in naming_columns(table.telling) if at not in names]:
         return headed[:1]
     # Under any other heading, an address may be a parent's, which brothers and sisters share.
-    return [at for at in table.spare if _holds_ids(table, at)][:1] + names
+    return [at for at in table.spare if _holds_ids(table, at, bool(names))][:1] + names
 
 
 def name_columns(table: Table) -> list[int]:
@@ -85,9 +93,10 @@ def name_columns(table: Table) -> list[int]:
     return [at for at in headed if not _mostly(_CODE, table.sample(at))]
 
 
-def _holds_ids(table: Table, at: int) -> bool:
-    cells = table.sample(at)
-    is_id = _mostly(_ADDRESS, cells) or (at < _FIRST_COLUMNS and _mostly(_LONG_CODE, cells))
+def _holds_ids(table: Table, at: int, has_names: bool) -> bool:
+    """With no name beside it, a code may be a date of birth or a centre's."""
+    cells, may_be_code = table.sample(at), has_names and at < _FIRST_COLUMNS
+    is_id = _mostly(_ADDRESS, cells) or (may_be_code and _mostly(_LONG_CODE, cells))
     # A school's code is on many rows, and a student's on a few.
     return is_id and _MOST_ROWS_EACH * len(set(cells)) > max(len(cells), 4 * _MOST_ROWS_EACH)
 
@@ -137,6 +146,15 @@ def students_in(table: Table, *within: NDArray[Any]) -> tuple[Rows, Rows]:
         students = students.copy()
         students[others] = size + others
     return numbered(students)
+
+
+def occasions(table: Table) -> Rows:
+    """How many rows each row's student has before it, so that a page can count children."""
+    ids = id_columns(table)
+    if not ids or pd.Index(table.column(ids[0]), dtype=object).is_unique:
+        return np.zeros(len(table), dtype=np.intp)
+    students = students_of(id_keys(table, ids), len(table), *table.keys(sittings(table)))[0]
+    return pd.Series(students).groupby(students).cumcount().to_numpy(np.intp)
 
 
 def _repeats(table: Table, *within: NDArray[Any]) -> Rows:

@@ -52,11 +52,13 @@ _LONGER_NAME = 3
 
 _Statistic = Callable[[Array], object]
 _SUMS: tuple[_Statistic, ...] = np.sum, np.mean
-_STATISTICS: tuple[_Statistic, ...] = (
+# Unlike the rest, these are no student's own figure unless by a rare chance.
+_MOMENTS: tuple[_Statistic, ...] = (
     *_SUMS,
-    *(len, np.min, np.max, np.ptp, np.median, np.std, np.var),
-    *(partial(spread, ddof=1) for spread in (np.std, np.var)),
+    np.median,
+    *(partial(spread, ddof=ddof) for spread in (np.std, np.var) for ddof in (0, 1)),
 )
+_STATISTICS: tuple[_Statistic, ...] = (*_MOMENTS, len, np.min, np.max, np.ptp)
 
 
 class Summaries:
@@ -78,10 +80,15 @@ class Summaries:
         cells, found = self._cells, self._found
         hinted = {row for at in self._anchors for row in _hinted(cells[:, at].tolist())}
         labelled: defaultdict[str, list[int]] = defaultdict(list)
+        nameless: list[int] = []
         for row in sorted(hinted):
-            if not self._has_id(row) and (own := self._label(cells[row].tolist())):
+            if self._has_id(row):
+                continue
+            if own := self._label(cells[row].tolist()):
                 label, found[row] = own
                 labelled[label].append(row)
+            elif self._names and all(is_blank(cells[row, at]) for at in self._names):
+                nameless.append(row)
         doubtful: set[int] = set()
         for label, rows in labelled.items():
             gaps = np.subtract(rows[_MOST_GROUP_ROWS:], rows[:-_MOST_GROUP_ROWS])
@@ -89,14 +96,39 @@ class Summaries:
             if (kind := _DOUBTFUL.fullmatch(label)) and not kind["sums"]:
                 doubtful.update(rows)
             elif is_common or not found[rows].any():
-                found[rows], tried = True, rows[:_NEARBY_ROWS]
-                found[rows] = 2 * sum(self._fits_block(row, _SUMS) for row in tried) > len(tried)
+                self._mark_by_figures(rows, is_sure=not is_common and self._stands_out(rows[-1]))
+        if any(map(self._stands_out, nameless[:SUMMARY_ROWS])):
+            self._mark_by_figures([row for row in nameless if self._figures(row)])
         # A count or a minimum may well equal a student's score, and so needs a summary above it.
         for row in sorted(doubtful):
             if row and found[row - 1] and not found[row]:
                 found[row] = bool(self._id_lengths) or self._fits_block(row, _STATISTICS)
         self._mark_foot({row for rows in labelled.values() for row in rows}, doubtful)
+        self._mark_heads()
         return found
+
+    def _mark_by_figures(self, rows: list[int], *, is_sure: bool = False) -> None:
+        """Rows that are alike are all summaries if most have the sum or the mean of their block."""
+        self._found[rows], tried = True, rows[:_NEARBY_ROWS]
+        fitting = sum(self._fits_block(row, _SUMS) for row in tried)
+        self._found[rows] = is_sure or 2 * fitting > len(tried)
+
+    def _mark_heads(self) -> None:
+        """In a pivot table, each group's name and mean stand above its students."""
+        rows = np.flatnonzero(~self._found)
+        if self._found.all() or not self._found[-1] or self._has_id(rows[0]):
+            return
+        for at in list(self._figures(rows[0]))[-1:]:
+            numbers, heads = self._column(at)[rows], [0]
+            while heads[-1] < len(rows):
+                head, below = numbers[heads[-1]], numbers[heads[-1] + 1 :]
+                means = np.nancumsum(below) / np.maximum((~np.isnan(below)).cumsum(), 1)
+                sizes = np.flatnonzero(abs(means - head) <= 0.51 * 0.1 ** max(_decimals(head), 2))
+                if not sizes.size:
+                    return
+                heads.append(heads[-1] + int(sizes[-1]) + 2)
+            if max(map(_decimals, numbers[heads[:-1]])) > np.median(list(map(_decimals, numbers))):
+                self._found[rows[heads[:-1]]] = True
 
     def _has_id(self, row: int) -> bool:
         texts = ((as_text(self._cells[row, at]).strip(), n) for at, n in self._id_lengths.items())
@@ -119,10 +151,17 @@ class Summaries:
                 if is_group or is_doubtful or at not in self._names:
                     continue
             elif is_doubtful:
-                # Max may be a child, but not in a column of schools, beside no name.
-                return label, bool(self._names) and at not in named
+                return label, not self._may_be_a_student(label, at, is_doubtful["sums"])
             return label, True
         return None
+
+    def _may_be_a_student(self, label: str, at: int, sums: str | None) -> bool:
+        """Not under School beside no name, nor as Class mean, nor as Mean among whole names."""
+        first, *rest = label.split()
+        if rest:
+            return not (_GROUP.fullmatch(first) or _GROUP.fullmatch(f"all {first}"))
+        words = [len(as_text(cell).split()) for cell in self._cells[:_NEARBY_ROWS, at]]
+        return at in (self._names or {at}) and not (sums and np.median(words) > 1)
 
     def _fits_block(self, row: int, statistics: Sequence[_Statistic]) -> bool:
         """Whether a row has a statistic of the run of students above it, or of them all."""
@@ -142,19 +181,19 @@ class Summaries:
         # A child called Mean would have an ID like the others'.
         if self._id_lengths:
             self._found[list(labelled.intersection(foot) - doubtful)] = True
-        odd = {row for row in foot if self._stands_out(row)}
+        odd = [row for row in foot if self._stands_out(row)]
         for start in foot if odd or labelled.intersection(foot) else ():
             above, tail = np.flatnonzero(~self._found[:start]), foot[foot.index(start) :]
-            # The last student may happen to have the highest score, but seldom the number of them.
-            kinds = _STATISTICS if start in odd or start in labelled else (len,)
-            fits = {
-                row
-                for row in tail
-                if self._found[row]
-                or self._is_statistic(row, above, kinds if row == start else _STATISTICS)
-            }
-            unlike = odd if len(above) >= _FEWEST_ABOVE else set()
-            is_sure = self._found[tail].any() or unlike & fits or len(labelled & fits) > 1
+            unlike = {row for row in odd if row >= start and len(above) >= _FEWEST_ABOVE}
+            sure = {row for row in unlike if self._is_statistic(row, above, _MOMENTS)}
+            fits = {row for row in tail if self._found[row] or self._is_statistic(row, above)}
+            if not (self._found[start] or start in sure or start in labelled):
+                # The last student's score may be the count, but then the mean would include it.
+                with_it = np.append(above, start)
+                is_apart = sure and not any(self._is_statistic(r, with_it, _MOMENTS) for r in sure)
+                if not (is_apart and self._is_statistic(start, above, [len])):
+                    continue
+            is_sure = self._found[tail].any() or sure or len(labelled & fits) > 1
             if is_sure and start in fits and {*tail} <= fits | unlike:
                 self._found[tail] = True
                 return
@@ -170,24 +209,29 @@ class Summaries:
         return dict(figures[-_COLUMNS_CHECKED:])
 
     def _stands_out(self, row: int) -> bool:
-        """Whether a figure has finer decimals than nearly all above it, or is twice as high."""
+        """Whether a figure has finer decimals than most above it, or is twice as high as any."""
         rows = np.flatnonzero(~self._found[:row])[-_NEARBY_ROWS:]
         for at, figure in self._figures(row).items():
             above = _as_numbers(self._cells[rows, at])
             if (above := above[~np.isnan(above)]).size:
                 places = [_decimals(each) for each in above.tolist()]
-                usual = np.quantile([places, above], 0.75, axis=1, method="lower")
-                if _decimals(figure) > usual[0] or figure > 2 * max(usual[1], 1):
+                usual = np.quantile(places, 0.75, method="lower")
+                if _decimals(figure) > usual or figure > 2 * max(above.max(), 1):
                     return True
         return False
 
-    def _is_statistic(self, row: int, rows: Rows, statistics: Sequence[_Statistic]) -> bool:
+    def _column(self, at: int) -> Array:
+        if at not in self._numbers:
+            self._numbers[at] = _as_numbers(self._cells[:, at])
+        return self._numbers[at]
+
+    def _is_statistic(
+        self, row: int, rows: Rows, statistics: Sequence[_Statistic] = _STATISTICS
+    ) -> bool:
         """Whether one statistic of some `rows` rounds to each of a row's figures."""
         figures, columns = self._figures(row), {}
         for at in figures:
-            if at not in self._numbers:
-                self._numbers[at] = _as_numbers(self._cells[:, at])
-            own = self._numbers[at][rows]
+            own = self._column(at)[rows]
             # A grade or a year that all share says nothing.
             if (own := own[~np.isnan(own)]).size and np.ptp(own):
                 columns[at] = own

@@ -62,6 +62,7 @@ class Table:
     separator: That of a CSV file.
     labels: The index of the DataFrame that was given.
     ignored: The columns that say nothing of the test, or of a student's result.
+    misnamed: Those of scores under a heading such as Scale, which might have named the test.
     left_out: The numbers of the rows that are no longer in `cells`, by reason.
     """
 
@@ -75,6 +76,7 @@ class Table:
     marks: Marks = field(repr=False)
     labels: "pd.Index | None" = field(repr=False)
     ignored: frozenset[int] = frozenset()
+    misnamed: frozenset[int] = frozenset()
     left_out: Mapping[str, Rows] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -87,13 +89,14 @@ class Table:
 
     @cached_property
     def telling(self) -> list[str]:
-        """The same, with a blank for each that is ignored. Roles are guessed from these alone."""
-        return ["" if at in self.ignored else name for at, name in enumerate(self.header)]
+        """The same, with a blank for each that misleads. Roles are guessed from these alone."""
+        silent = self.ignored | self.misnamed
+        return ["" if at in silent else name for at, name in enumerate(self.header)]
 
     @property
     def spare(self) -> list[int]:
         """The columns that hold no figures that are used, and may bear on those."""
-        used = {*self.figures, *self.choosing, *self.ignored}
+        used = {*self.figures, *self.choosing, *self.ignored, *self.misnamed}
         return [at for at in range(len(self.header)) if at not in used]
 
     @property

@@ -13,14 +13,17 @@ import pytest
 import prxl
 from prxl import InputError
 from prxl.core.errors import as_flag
+from prxl.tables.reading import Reading
+from prxl.tables.sources import read_table
 from prxl.udfs import call
-from prxl.workbook import equating_report, items_report
+from prxl.workbook import equating_report, items_report, report
 
 PR = "--percentile Percentile --rel 0.9"
 TERMS = "--id StudentID --term Term --first Fall --second Spring"
 TESTS = "--test Ability 0.9 75 --test Maths 0.9 75 --correlation Ability Maths 0.6"
 TOTALS = "--x Total --y Total --anchor Common --anchor-kind internal"
 COMMON = "--anchor A1:A10 --anchor-kind internal --cut 18"
+FIRST_NAMES = ["Ann", "Bob", "Cyd", "Dee", "Eli", "Flo", "Gus", "Hal", "Ivy", "Jon"]
 
 
 def advice(run, line, keyword):
@@ -342,7 +345,7 @@ def test_options_are_not_added_up_as_scores(run):
 def test_items_in_rows_are_not_candidates(run):
     given, line = pd.read_csv("scores_across.csv", index_col=0), "items scores_across.csv"
     table = followed(run, line, "across")[1]
-    assert table.set_index("Objective")["Total"].to_dict() == given.sum().to_dict()
+    assert table.set_index("Candidate")["Total"].to_dict() == given.sum().to_dict()
     assert followed(run, line, "ignore")[1]["Total"].tolist() == given.sum(axis=1).tolist()
 
 
@@ -392,3 +395,107 @@ def test_no_page_gives_a_child_away(run):
     run("items items_three.csv --cut 1 -o o.xlsx")
     assert not any(words in str(page("Summary")) for words in ("3 of 3", "mean was"))
     assert {len(row) for row in page("SEMs")[1:]} == {2}
+
+
+def names(count):
+    return [f"{first} {last}" for last in ("Lee", "Ray", "Fox", "Orr") for first in FIRST_NAMES][
+        :count
+    ]
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_the_last_child_is_never_taken_for_a_statistic(is_sorted):
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        ranks = (99 * rng.beta(0.7, 2, size := int(rng.integers(6, 26)))).astype(int) + 1
+        ranks[-1] = rng.choice([ranks[:-1].max(), ranks[:-1].min(), size - 1, ranks[-1]])
+        rows = [*zip(names(size), np.sort(ranks) if is_sorted else ranks, strict=True)]
+        rows += [("Average", ranks.mean().round(2))] * rng.integers(2)
+        table = read_table(pd.DataFrame(rows, columns=["Name", "PR"], dtype=object), Reading())
+        assert table.is_summary.tolist() == [at >= size for at in range(len(rows))], rows
+
+
+@pytest.mark.parametrize(
+    "foot", [{"Class mean": 46, "District Mean": 52, "National mean": 50}, {"Mean": 61}]
+)
+def test_a_mean_of_other_students_is_no_child(run, foot):
+    rows = [*zip(names(11), RANKS, strict=True), ("Sophea Mean", 70), *foot.items()]
+    pd.DataFrame(rows, columns=["Name", "Percentile"]).to_csv("in.csv", index=False)
+    assert run(f"report in.csv {PR}")[1]["Band low"].count() == 12
+
+
+def test_subtotals_with_no_label_are_no_children(run):
+    north, south = ([*zip(names(11)[part], RANKS[part], strict=True)] for part in np.s_[:6, 6:])
+    means = np.mean(RANKS[:6]), np.mean(RANKS[6:])
+    pivot = [("North", means[0]), *north, ("South", means[1]), *south, ("Grand Total", 53.4)]
+    pd.DataFrame(pivot, columns=["Row Labels", "Percentile"]).to_csv("in.csv", index=False)
+    assert run(f"report in.csv {PR}")[1].dropna(subset="Band low")["Percentile"].tolist() == RANKS
+    rows = [*north, ("", means[0]), *south, ("", means[1])]
+    pd.DataFrame(rows, columns=["Name", "Percentile"]).assign(Zona="Norte").to_csv(
+        "in.csv", index=False
+    )
+    assert run(f"report in.csv {PR}")[1].dropna(subset="Band low")["Percentile"].tolist() == RANKS
+
+
+ANSWERS = pd.read_csv(Path(__file__).with_name("new.csv"))[:30]
+
+
+@pytest.mark.parametrize(
+    ("heading", "later", "earlier"),
+    [
+        ("Attempt #", "Attempt 2", "Attempt 1"),
+        ("Submitted", "2026-03-02 10:00", "2026-02-03 10:00"),
+        ("Date", "01/04/2026", "25/03/2026"),
+        ("Date", "4/1/2026", "3/25/2026"),
+        ("Started on", "1 April 2026 9:15 AM", "25 March 2026 9:15 AM"),
+    ],
+)
+def test_the_first_attempt_is_the_earliest_wherever_it_stands(heading, later, earlier):
+    first = ANSWERS.assign(Name=names(30), **{heading: earlier})
+    again = first[:1].assign(**dict.fromkeys(ANSWERS, 1), **{heading: later})
+    made = items_report(pd.concat([again, first]), items="A1:N20", attempt="first")
+    assert made.students["Total"].dropna().tolist() == ANSWERS.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"ID": [*range(15)] * 2, "Attempt": ["Retake"] * 15 + ["First"] * 15}, "does not number"),
+        (
+            {"ID": [*range(15)] * 2, "Date": ["01/02/2026"] * 15 + ["02/01/2026"] * 15},
+            "month first",
+        ),
+        ({"ID": [*range(15)] * 2, "School": ["North"] * 15 + ["South"] * 15}, "two students"),
+    ],
+)
+def test_attempts_that_are_in_doubt_are_refused(columns, cause):
+    with pytest.raises(InputError, match=cause):
+        items_report(ANSWERS.assign(**columns), items="A1:N20", attempt="first")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"ID": [*range(5000, 5013), "TBD", "TBD", 0, 0, *range(6000, 6013)], "Name": names(30)},
+        {"DOB": [20140101 + at % 27 for at in range(30)]},
+        {"Centre": [f"C{100 + at // 2}" for at in range(30)]},
+    ],
+)
+def test_a_stand_in_a_birthday_or_a_centre_joins_no_children(columns):
+    given = pd.DataFrame(columns).join(ANSWERS)
+    assert items_report(given, items="A1:N20").students["Total"].count() == 30
+    assert report(given.assign(PR=50), percentile="PR", rel=0.9).with_figures == 30
+
+
+def test_across_a_column_or_a_row_may_be_ignored():
+    turned = ANSWERS.set_axis(names(30)).T.rename_axis("Item").reset_index()
+    turned.insert(1, "Strand", [1, 2] * 15)
+    turned.loc[30] = ["Score", None, *range(30)]
+    made = items_report(turned, across=True, ignore=["Strand", "Score"])
+    assert made.students["Total"].tolist() == ANSWERS.sum(axis=1).tolist()
+
+
+def test_unscored_items_may_be_in_the_files_total_and_need_no_points():
+    given = ANSWERS.replace({1: "A", 0: "B"}).assign(Total=ANSWERS.sum(axis=1))
+    made = items_report(given, key="A" * 30, unscored="A1:A2", max_points=[1] * 28)
+    assert made.students["Total"].tolist() == ANSWERS.iloc[:, 2:].sum(axis=1).tolist()

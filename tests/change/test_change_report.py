@@ -59,7 +59,7 @@ def test_the_two_questions_are_answered_apart(run):
 
 
 def test_every_student_and_row_is_accounted_for(run):
-    text = PAIR + "02,fall,200,3\n2,Spring,200,3\n3,Winter,200,3\n,Fall,190,3\n,Spring,210,3\n"
+    text = PAIR + "02,fall,200,3\n2,Spring.,200,3\n3,Winter,200,3\n,Fall,190,3\n,Spring,210,3\n"
     made, rows = run(text + "4,Fall,ABS,\n1,Fall,,\n5,Fall,200,\n5,Spring,205,3\n", **SCORES)
     assert [row["ID"] for row in rows] == ["1", "02", "2", "", "", "4", "5"]
     assert made.presence == {

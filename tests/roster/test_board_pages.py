@@ -123,7 +123,7 @@ def test_a_few_students_stay_few_however_many_subjects_they_sat(tmp_path, column
 
 def test_a_page_says_whose_results_it_has_and_names_no_other_schools_child(tmp_path, summary):
     roster = ROSTER.assign(Grade=[3, 4, 5, 6] * 25, Later=50)
-    where = {"Grade": [3, 4], "StudentID": ["secret0", "secret1", "secret4", "secret5"]}
+    where = {"Grade": [3, 4], "StudentID": [f"secret{at}" for at in range(24)]}
     report(roster, tmp_path / "out.xlsx", by="School", where=where, **OPTIONS)
     rows = summary(tmp_path / "out-North.xlsx")
     assert rows[1] == [

@@ -17,7 +17,7 @@ from prxl.reports.change.options import ChangeOptions
 from prxl.reports.change.terms import Term
 from prxl.reports.parents.audiences import topics_of
 from prxl.tables.cells import as_text, quoted, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, picked
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, picked
 from prxl.tables.headings import group_kind, subject_columns
 from prxl.tables.scores import NO_RESULT, Status
 from prxl.tables.student_ids import (
@@ -56,7 +56,8 @@ def rows_of_terms(table: Table, asked: ChangeOptions) -> tuple[Table, list[Rows]
     if asked.term is None:
         return table, [np.arange(len(table))] * 2
     (keys,) = table.keys(table.roles["term"])
-    sides = [keys == value_key(value) for value in (asked.first, asked.second)]
+    keys = mapped(lambda key: key.rstrip("."), keys)
+    sides = [keys == value_key(value).rstrip(".") for value in (asked.first, asked.second)]
     for keyword, side in zip(("first", "second"), sides, strict=True):
         if not side.any():
             cells = dict.fromkeys(table.column(table.roles["term"][0]))

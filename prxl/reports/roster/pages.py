@@ -94,12 +94,13 @@ def count_by(tally: pd.DataFrame, *columns: str) -> Counter[Any]:
     return Counter(tally.groupby(keys, sort=False)["students"].sum().to_dict())
 
 
-def privacy_for(assessment: Assessment, which: Rows) -> Privacy:
+def privacy_for(assessment: Assessment, which: Rows, occasions: Rows) -> Privacy:
     """The check for the rows that have some outcomes. With no cut, all have the same answer."""
     outcomes = assessment.outcomes
     is_scored = (outcomes["status"] == Status.SCORED).to_numpy()
     answers = np.where(is_scored, numbered(outcomes["call"].to_numpy())[0], -1)
-    return Privacy(numbered(outcomes["topic"].to_numpy())[0][which], answers[which])
+    topics = numbered(numbered(outcomes["topic"].to_numpy())[0][which], occasions)[0]
+    return Privacy(topics, answers[which])
 
 
 def summary_page(
@@ -124,7 +125,7 @@ def summary_page(
         blocks += [doc.finding(TOO_FEW), *_counts(tally, has_calls=False)]
         return doc.Page("Summary", SUMMARY_WIDTHS, blocks)
     # A student has a result in each subject and term.
-    noun = "results" if len(topics) > 1 else "students"
+    noun = "results" if privacy.has_several_topics else "students"
     has_calls = question.has_cut and privacy.shows()
     if question.has_cut:
         finding = f"Of {topics.total():,} {noun}, {_calls_finding(assessment, tally, has_calls)}"

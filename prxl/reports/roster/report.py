@@ -45,7 +45,7 @@ from prxl.tables.grouping import Cells, Rows, grouped, mapped, marked
 from prxl.tables.reading import several_names
 from prxl.tables.scores import IF_REAL, Status
 from prxl.tables.sources import read_table
-from prxl.tables.student_ids import repeats_remark
+from prxl.tables.student_ids import occasions, repeats_remark
 from prxl.tables.table import Table, is_table, short_name
 from prxl.tables.two_names import two_names_remark, with_two_names
 
@@ -168,7 +168,7 @@ class Report(ListedResult[RosterOptions]):
         # In a wide roster, only the column's heading tells reading from mathematics.
         column = f'the column "{table.header[table.figures[0]]}" of {short_name(asked.roster)}'
         source, which = origin(column, own_part | where), self._which[rows]
-        privacy = privacy_for(assessment, which)
+        privacy = privacy_for(assessment, which, self._occasions[rows])
         is_enough, has_chart = privacy.has_enough(), not (groups and groups.hides_a_mean(part))
         yield listed
         yield summary_page(assessment, tally, privacy, source, has_chart=has_chart)
@@ -189,6 +189,10 @@ class Report(ListedResult[RosterOptions]):
         accounts = [each.among(table.numbers[rows]) if by else each for each in self.accounts]
         command = asked.but(where=where).as_command()
         yield method_page(paragraphs, accounts, command, self._accuracy, METHOD_WIDTHS)
+
+    @cached_property
+    def _occasions(self) -> Rows:
+        return occasions(self._table)
 
     @cached_property
     def _accuracy(self) -> list[Block]:
