@@ -92,4 +92,4 @@ def _times(table: Table, is_day_first: bool) -> Iterator[Array]:
             dates = pd.to_datetime(
                 texts, errors="coerce", format="mixed", dayfirst=is_turned, utc=True
             )
-            yield dates.rank().fillna(0).to_numpy(np.float64)
+            yield np.asarray(dates.rank().fillna(0), dtype=np.float64)

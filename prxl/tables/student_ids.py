@@ -154,7 +154,7 @@ def occasions(table: Table) -> Rows:
     if not ids or pd.Index(table.column(ids[0]), dtype=object).is_unique:
         return np.zeros(len(table), dtype=np.intp)
     students = students_of(id_keys(table, ids), len(table), *table.keys(sittings(table)))[0]
-    return pd.Series(students).groupby(students).cumcount().to_numpy(np.intp)
+    return np.asarray(pd.Series(students).groupby(students).cumcount(), dtype=np.intp)
 
 
 def _repeats(table: Table, *within: NDArray[Any]) -> Rows:

@@ -120,15 +120,18 @@ class Summaries:
             return
         for at in list(self._figures(rows[0]))[-1:]:
             numbers, heads = self._column(at)[rows], [0]
+            is_fine = np.append(numbers % 1 > 0, True)
+            if 2 * is_fine.sum() > len(numbers):
+                return
             while heads[-1] < len(rows):
                 head, below = numbers[heads[-1]], numbers[heads[-1] + 1 :]
                 means = np.nancumsum(below) / np.maximum((~np.isnan(below)).cumsum(), 1)
-                sizes = np.flatnonzero(abs(means - head) <= 0.51 * 0.1 ** max(_decimals(head), 2))
-                if not sizes.size:
+                fits = abs(means - head) <= 0.51 * 0.1 ** max(_decimals(head), 1)
+                if not (ends := np.flatnonzero(fits) + heads[-1] + 2).size:
                     return
-                heads.append(heads[-1] + int(sizes[-1]) + 2)
-            if max(map(_decimals, numbers[heads[:-1]])) > np.median(list(map(_decimals, numbers))):
-                self._found[rows[heads[:-1]]] = True
+                # The next group's mean is likelier than a student's score to have decimals.
+                heads.append(int(ends[is_fine[ends].argmax()]))
+            self._found[rows[heads[:-1]]] = is_fine[heads[:-1]].any()
 
     def _has_id(self, row: int) -> bool:
         texts = ((as_text(self._cells[row, at]).strip(), n) for at, n in self._id_lengths.items())
