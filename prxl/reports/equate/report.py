@@ -50,9 +50,10 @@ class EquatingReport(Result[EquatingOptions]):
 
     def lines(self) -> Iterator[str]:
         yield from (self.finding, *self.wrote())
-        yield from (
-            f"{who}: {x:,.15g} on X, {y:,.15g} on Y." for who, (x, y) in self.students.items()
-        )
+        for who, (x, y) in self.students.items():
+            # Where a row is one student, the accounts say the same.
+            if [x, y] != [each.counts.get(who, 0) for each in self.accounts]:
+                yield f"{who}: {x:,.15g} on X, {y:,.15g} on Y."
         yield from account_lines(self.accounts)
         yield from (f"{heading}: {text}" for heading, text in self.paragraphs.items())
 
