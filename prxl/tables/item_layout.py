@@ -51,6 +51,7 @@ _NAMES_OR_LABELS = re.compile(r"max(imum)?|master|marks|weights?|key \w")
 # A key, points or averages stand within so many rows of either end of the students.
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
 _ROWS_SAMPLED = 1_000
+_WORD = re.compile(r"[^\W\d]{3}")
 # An option is as short as "B" or "AC", or is "true" or "false".
 _OPTION_LETTERS, _MOST_OPTIONS = 2, 9
 # Microsoft Forms and Google Forms put each item's score beside its answer, which may be a number.
@@ -118,7 +119,14 @@ def _labels(table: Table) -> Cells:
     """What each row's naming cells say. They may come after the items."""
 
     def said(positions: Iterable[int]) -> Cells:
-        return mapped(lambda *cells: row_label(cells), *map(table.column, sorted({*positions})))
+        columns, labels = (
+            [*map(table.column, sorted({*positions}))],
+            np.full(len(table), "", object),
+        )
+        # A quick look spares the rows that have only a code.
+        rows = np.logical_or.reduce([[*map(bool, map(_WORD.search, map(str, c)))] for c in columns])
+        labels[rows] = mapped(lambda *cells: row_label(cells), *(each[rows] for each in columns))
+        return labels
 
     naming, first = [*naming_columns(table.telling), *table.roles["id"]], table.sample(0)
     if 2 * marked(_is_option, first).sum() <= len(first) or len(set(first)) > _MOST_OPTIONS:
@@ -172,13 +180,15 @@ def refuse_non_students(
     table: Table, ids: Sequence[int], scores: Array, labels: ItemLabels
 ) -> None:
     """Refuse a row that may be a key, points or the like."""
-    names = list(zip(*id_keys(table, ids), strict=True))
+    ends = np.arange(len(table))
+    ends = np.union1d(ends[:_ROWS_SAMPLED], ends[-_ROWS_SAMPLED:])
+    names = list(zip(*id_keys(table.take(ends), ids), strict=True))
     # An ID tells more than a name, and a name more than a blank.
     detail = [0 if is_no_id(own) else 1 + has_digit("".join(own)) for own in names]
     inside = detail[_EDGE_ROWS:-_EDGE_ROWS]
     usual = min(inside) if len(inside) >= _FEWEST_INSIDE else 0
-    for row, own in enumerate(names):
-        is_unnamed = detail[row] < usual and not np.isnan(scores[row]).all()
+    for row, own, told in zip(ends.tolist(), names, detail, strict=False):
+        is_unnamed = told < usual and not np.isnan(scores[row]).all()
         if is_unnamed or (
             _NAMES_OR_LABELS.fullmatch("".join(own)) and not (scores > scores[row]).any()
         ):
