@@ -16,7 +16,7 @@ from prxl.core.typed import has_digit, is_figure
 from prxl.tables.cells import Cell, as_text, as_typed, is_blank
 from prxl.tables.grouping import Cells, Mask, Rows, mapped
 from prxl.tables.headings import is_descriptor, is_subtest, naming_columns
-from prxl.tables.totals import SUMMARY_ROWS
+from prxl.tables.totals import FEWEST_SUMMARISED, SUMMARY_ROWS
 
 # Each may have a school's name before or after it.
 _AGGREGATE = r"(?:sub)?totals?|averages?|avg|mean|median"
@@ -44,8 +44,10 @@ _HINTS = re.compile(
 _NO_FIGURE = re.compile(r"\W*|#.*|n/?a", re.IGNORECASE)
 # Where no column names students, a label on over 3 rows in 500 may be the group that they are in.
 _MOST_GROUP_ROWS, _NEARBY_ROWS = 3, 500
-# With fewer students above it, a real score could be their sum by chance.
+# With fewer students above it, a real score could be their mean by chance.
 _FEWEST_ABOVE = 5
+# A sum is so many times the best score, and a real score is not.
+_FAR_HIGHER = 4
 _COLUMNS_CHECKED = 8
 # A name may have so many more words than any other in its column.
 _LONGER_NAME = 3
@@ -96,7 +98,7 @@ class Summaries:
             if (kind := _DOUBTFUL.fullmatch(label)) and not kind["sums"]:
                 doubtful.update(rows)
             elif is_common or not found[rows].any():
-                self._mark_by_figures(rows, is_sure=not is_common and self._stands_out(rows[-1]))
+                self._mark_by_figures(rows, is_sure=not is_common and self._stands_out(rows[0]))
         if any(map(self._stands_out, nameless[:SUMMARY_ROWS])):
             self._mark_by_figures([row for row in nameless if self._figures(row)])
         # A count or a minimum may well equal a student's score, and so needs a summary above it.
@@ -184,10 +186,11 @@ class Summaries:
         # A child called Mean would have an ID like the others'.
         if self._id_lengths:
             self._found[list(labelled.intersection(foot) - doubtful)] = True
-        odd = [row for row in foot if self._stands_out(row)]
-        for start in foot if odd or labelled.intersection(foot) else ():
+        for start in (
+            foot if labelled.intersection(foot) or any(map(self._stands_out, foot)) else ()
+        ):
             above, tail = np.flatnonzero(~self._found[:start]), foot[foot.index(start) :]
-            unlike = {row for row in odd if row >= start and len(above) >= _FEWEST_ABOVE}
+            unlike = {r for r in tail if len(above) >= _FEWEST_ABOVE and self._stands_out(r, start)}
             sure = {row for row in unlike if self._is_statistic(row, above, _MOMENTS)}
             fits = {row for row in tail if self._found[row] or self._is_statistic(row, above)}
             if not (self._found[start] or start in sure or start in labelled):
@@ -211,15 +214,18 @@ class Summaries:
         figures = [(at, own.number) for at, own in typed if own and at not in self._names]
         return dict(figures[-_COLUMNS_CHECKED:])
 
-    def _stands_out(self, row: int) -> bool:
-        """Whether a figure has finer decimals than most above it, or is twice as high as any."""
-        rows = np.flatnonzero(~self._found[:row])[-_NEARBY_ROWS:]
+    def _stands_out(self, row: int, end: int | None = None) -> bool:
+        """Whether a figure is finer or far higher than any student's above it, or above `end`."""
+        rows = np.flatnonzero(~self._found[: row if end is None else end])[-_NEARBY_ROWS:]
         for at, figure in self._figures(row).items():
             above = _as_numbers(self._cells[rows, at])
-            if (above := above[~np.isnan(above)]).size:
-                places = [_decimals(each) for each in above.tolist()]
-                usual = np.quantile(places, 0.75, method="lower")
-                if _decimals(figure) > usual or figure > 2 * max(above.max(), 1):
+            if above := above[~np.isnan(above)].tolist():
+                # Anyone may be the first to earn half a mark.
+                is_finer = _decimals(figure) > max(map(_decimals, above)) and figure % 0.5
+                is_higher = len(above) >= FEWEST_SUMMARISED and figure > _FAR_HIGHER * max(
+                    *above, 1
+                )
+                if is_finer or is_higher:
                     return True
         return False
 
@@ -236,7 +242,7 @@ class Summaries:
         for at in figures:
             own = self._column(at)[rows]
             # A grade or a year that all share says nothing.
-            if (own := own[~np.isnan(own)]).size and np.ptp(own):
+            if (own := own[~np.isnan(own)]).size and (own != figures[at]).any():
                 columns[at] = own
         places = max(map(_decimals, figures.values()), default=0)
         return bool(columns) and any(

@@ -499,3 +499,12 @@ def test_unscored_items_may_be_in_the_files_total_and_need_no_points():
     given = ANSWERS.replace({1: "A", 0: "B"}).assign(Total=ANSWERS.sum(axis=1))
     made = items_report(given, key="A" * 30, unscored="A1:A2", max_points=[1] * 28)
     assert made.students["Total"].tolist() == ANSWERS.iloc[:, 2:].sum(axis=1).tolist()
+
+
+def test_a_half_mark_or_a_high_score_at_the_foot_is_a_students():
+    rng = np.random.default_rng(1)
+    for size in rng.integers(6, 30, 150):
+        halves = rng.binomial(10, 0.6, size) + 0.5 * (rng.random(size) < 0.15)
+        for scores in (halves, np.sort(rng.binomial(12, 0.1, size))):
+            table = read_table(pd.DataFrame({"Name": names(size), "Score": scores}), Reading())
+            assert not table.is_summary.any(), scores

@@ -252,7 +252,7 @@ Public Sub PrxlDescribeAll()
         """alpha"" (the default), ""kr21"", or ""stratified"" (alpha within strata).", _
         "A row with each item's content area, or the like.", _
         "What each item is worth: one number, or a row of them. The default is its highest score.", _
-        """zero"" (the default) scores a blank as 0, and ""drop"" leaves out its student. A wholly blank row or column is always left out.")
+        """zero"" scores a blank as 0, and ""drop"" leaves out its student. The default is ""zero"", but refuses items that seem not to have been given. A wholly blank row or column is left out.")
     Describe "RELBAND", "The low and high ends of the confidence interval for alpha (Feldt's), side by side.", Array( _
         "The alpha that was found, such as ITEMREL's.", _
         "How many students it came from.", _
@@ -261,13 +261,13 @@ Public Sub PrxlDescribeAll()
     Describe "ITEMSTATS", "An item analysis, under a header: each item's points, blanks, difficulty, correlations with the total and with the rest, alpha without it, and a flag if it looks miskeyed or weak.", Array( _
         "Item scores, with a row for each student and a column for each item. A header and partial credit are fine. Leave out IDs and totals.", _
         "What each item is worth: one number, or a row of them. The default is its highest score.", _
-        """zero"" (the default) scores a blank as 0, and ""drop"" leaves out its student. A wholly blank row or column is always left out.")
+        """zero"" scores a blank as 0, and ""drop"" leaves out its student. The default is ""zero"", but refuses items that seem not to have been given. A wholly blank row or column is left out.")
     Describe "SEMTABLE", "The conditional SEM, under a header: each total score with its count, its percentile rank and its SEM. SCOREBAND and SCORECHANCE take those columns as they stand.", Array( _
         "Item scores, with a row for each student and a column for each item. A header and partial credit are fine. Leave out IDs and totals.", _
         """keats"" (the default, which agrees with alpha), ""lord"" (binomial), or with any strata ""feldt"" (0 or 1 items only) or ""adjusted"" (for item difficulty).", _
         "A row with each item's content area, or the like.", _
         "What each item is worth: one number, or a row of them. The default is its highest score.", _
-        """zero"" (the default) scores a blank as 0, and ""drop"" leaves out its student. A wholly blank row or column is always left out.")
+        """zero"" scores a blank as 0, and ""drop"" leaves out its student. The default is ""zero"", but refuses items that seem not to have been given. A wholly blank row or column is left out.")
     Describe "CUTACCURACY", "Classification accuracy or consistency at one percentile cut or several, from a reliability alone. It takes the scores to be normal.", Array( _
         "The test's reliability, from 0 to 1.", _
         "One percentile, such as 90%, or a row or column of them.", _

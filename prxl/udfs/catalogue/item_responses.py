@@ -41,8 +41,8 @@ _READING = (
     ),
     Argument(
         "blanks",
-        '"zero" (the default) scores a blank as 0, and "drop" leaves out its student. A wholly '
-        "blank row or column is always left out.",
+        '"zero" scores a blank as 0, and "drop" leaves out its student. The default is "zero", but '
+        "refuses items that seem not to have been given. A wholly blank row or column is left out.",
         Kind.OPTION,
         options=BLANK_RULES,
         optional=True,
