@@ -242,7 +242,7 @@ class Summaries:
         for at in figures:
             own = self._column(at)[rows]
             # A grade or a year that all share says nothing.
-            if (own := own[~np.isnan(own)]).size and (own != figures[at]).any():
+            if (own := own[~np.isnan(own)]).size > 1 and (own != figures[at]).any():
                 columns[at] = own
         places = max(map(_decimals, figures.values()), default=0)
         return bool(columns) and any(
