@@ -54,8 +54,9 @@ class Privacy:
         allows = self.shows if by_answer else self.has_enough
         answered = (at for at, rows in enumerate(groups) if self._has_any(rows))
         in_order = sorted(answered, key=lambda at: len(groups[at]))
-        pooled = [at for at in in_order if not allows(groups[at])]
-        for at in [at for at in in_order if at not in {*pooled}] if pooled else ():
+        is_allowed = {at: allows(groups[at]) for at in in_order}
+        pooled = [at for at in in_order if not is_allowed[at]]
+        for at in filter(is_allowed.get, in_order) if pooled else ():
             if len(pooled) > 1 and allows(np.concatenate([groups[each] for each in pooled])):
                 break
             pooled.append(at)

@@ -53,15 +53,16 @@ def refuse_students_as_groups(table: Table, **groups: Sequence[str]) -> None:
             )
 
 
+def names_students(table: Table, name: str) -> bool:
+    """Whether a page that gave a value of some column could name a student."""
+    if (at := table.position(name)) is None:
+        return False
+    is_named = at in (*id_columns(table), *naming_columns(table.header))
+    return is_named or len(table) < FEWEST_REPORTED or tells_students_apart(table, at, fewest=1)
+
+
 def naming_no_one(chosen: Mapping[str, Values] | None, *tables: Table) -> dict[str, Values]:
     """Columns and their chosen values, with a mark in place of any that name students."""
-
-    def names_students(table: Table, name: str) -> bool:
-        if (at := table.position(name)) is None:
-            return False
-        is_named = at in (*id_columns(table), *naming_columns(table.header))
-        return is_named or len(table) < FEWEST_REPORTED or tells_students_apart(table, at, fewest=1)
-
     return {
         name: UNNAMED if any(names_students(table, name) for table in tables) else values
         for name, values in (chosen or {}).items()

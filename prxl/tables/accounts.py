@@ -42,10 +42,15 @@ class Account:
         return Account(self.name, used, left_out)
 
     def among(self, numbers: Rows) -> "Account":
-        """The account of some rows alone."""
-        left_out = {why: np.intersect1d(own, numbers) for why, own in self.left_out.items()}
+        """The account of some rows alone, whose numbers rise."""
+
+        def within(own: Rows) -> Rows:
+            # Each file of many asks this, so the whole table's rows are searched and not sorted.
+            return numbers[own.searchsorted(numbers, "right") > own.searchsorted(numbers)]
+
+        left_out = {why: within(own) for why, own in self.left_out.items()}
         kept = {why: own for why, own in left_out.items() if own.size}
-        return Account(self.name, np.intersect1d(self.used, numbers), kept)
+        return Account(self.name, within(self.used), kept)
 
     def lines(self) -> Iterator[str]:
         """The three counts, and then each reason with its first rows."""

@@ -71,9 +71,9 @@ def _day_orders(table: Table) -> list[bool]:
     """Whether dates have the day first, or both answers if none shows it."""
     texts = (as_text(cell) for at in table.spare for cell in table.sample(at))
     dates = [found for text in texts if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d", text))]
-    return [part == 1 for part in (2, 1) if all(int(date[3 - part]) <= 12 for date in dates)] or [
-        False
-    ]
+    month_parts = {False: 1, True: 2}
+    fitting = [own for own, part in month_parts.items() if all(int(d[part]) <= 12 for d in dates)]
+    return fitting or [False]
 
 
 def _times(table: Table, is_day_first: bool) -> Iterator[Array]:

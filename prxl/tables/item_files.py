@@ -145,7 +145,7 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     }
     return ItemFile(
         table=replace(table, roles={**table.roles, "id": naming}),
-        account=table.account.without({why: table.numbers[own] for why, own in lacking.items()}),
+        account=table.account_without(lacking),
         items=items,
         choices=_of_kept(marks.choices, items),
         unscored=list(_unscored(every.of(table.roles["unscored"]), items)),

@@ -148,12 +148,18 @@ def students_in(table: Table, *within: NDArray[Any]) -> tuple[Rows, Rows]:
     return numbered(students)
 
 
+def may_repeat(table: Table) -> bool:
+    """A quick look for an ID that comes twice, which spares most rosters a close one."""
+    ids = id_columns(table)
+    return bool(ids) and not pd.Index(table.column(ids[0]), dtype=object).is_unique
+
+
 def occasions(table: Table) -> Rows:
     """How many rows each row's student has before it, so that a page can count children."""
-    ids = id_columns(table)
-    if not ids or pd.Index(table.column(ids[0]), dtype=object).is_unique:
+    if not may_repeat(table):
         return np.zeros(len(table), dtype=np.intp)
-    students = students_of(id_keys(table, ids), len(table), *table.keys(sittings(table)))[0]
+    keys = id_keys(table, id_columns(table))
+    students = students_of(keys, len(table), *table.keys(sittings(table)))[0]
     return np.asarray(pd.Series(students).groupby(students).cumcount(), dtype=np.intp)
 
 
@@ -167,9 +173,7 @@ def _repeats(table: Table, *within: NDArray[Any]) -> Rows:
 
 def repeats_remark(table: Table, has_result: Mask) -> list[str]:
     """Tell of any student with two results for one test, where each row stands by itself."""
-    ids = id_columns(table)
-    # Few rosters have any, and a quick look spares them a close one.
-    if not ids or pd.Index(table.column(ids[0]), dtype=object).is_unique:
+    if not may_repeat(table):
         return []
     keys, table = table.keys(sittings(table)), table.take(has_result)
     pairs = table.numbers[_repeats(table, *(key[has_result] for key in keys))]

@@ -112,8 +112,8 @@ class Summaries:
     def _mark_by_figures(self, rows: list[int], *, is_sure: bool = False) -> None:
         """Rows that are alike are all summaries if most have the sum or the mean of their block."""
         self._found[rows], tried = True, rows[:_NEARBY_ROWS]
-        fitting = sum(self._fits_block(row, _SUMS) for row in tried)
-        self._found[rows] = is_sure or 2 * fitting > len(tried)
+        if not is_sure:
+            self._found[rows] = 2 * sum(self._fits_block(row, _SUMS) for row in tried) > len(tried)
 
     def _mark_heads(self) -> None:
         """In a pivot table, each group's name and mean stand above its students."""

@@ -104,6 +104,10 @@ class Table:
         """What has become of each row so far."""
         return Account(short_name(self.name), self.numbers, self.left_out)
 
+    def account_without(self, lacking: Mapping[str, Mask]) -> Account:
+        """The same, with some more rows left out. One with several reasons has the first."""
+        return self.account.without({why: self.numbers[rows] for why, rows in lacking.items()})
+
     @property
     def numbers(self) -> Rows:
         """Each row's number."""
@@ -163,7 +167,7 @@ class Table:
         """The table with some rows left out, and accounted for."""
         if not is_out.any():
             return self
-        account = self.account.without({reason: self.numbers[is_out]})
+        account = self.account_without({reason: is_out})
         return replace(self.take(~is_out), left_out=account.left_out)
 
     def chosen(self, spared: Mask | bool = False) -> "Table":

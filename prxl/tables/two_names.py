@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from prxl.tables.accounts import listed_rows
 from prxl.tables.cells import as_text
@@ -17,6 +16,7 @@ from prxl.tables.student_ids import (
     id_columns,
     id_keys,
     is_no_id,
+    may_repeat,
     name_columns,
     students_of,
 )
@@ -36,7 +36,7 @@ def names_in(table: Table) -> Cells:
     names = name_columns(table)
     if len(names) == 1 and is_part_of_name(table.header[names[0]]):
         names = []
-    return mapped(lambda *cells: as_named(cells), *map(table.column, [None, *names]))
+    return _joined(table, names)
 
 
 def of_two_children(students: Rows, names: Cells) -> Mask:
@@ -53,11 +53,10 @@ def of_two_children(students: Rows, names: Cells) -> Mask:
 
 def with_two_names(table: Table) -> Mask:
     """The same, in one table."""
-    ids, nobody = id_columns(table), np.zeros(len(table), dtype=bool)
-    # Most rosters have each ID once, and a quick look spares them a close one.
-    if not ids or not name_columns(table) or pd.Index(table.column(ids[0]), dtype=object).is_unique:
+    nobody = np.zeros(len(table), dtype=bool)
+    if not (name_columns(table) and may_repeat(table)):
         return nobody
-    students = students_of(id_keys(table, ids), len(table))[0]
+    students = students_of(id_keys(table, id_columns(table)), len(table))[0]
     found = of_two_children(students, names_in(table))
     # Numbers that start again in each class were never meant to tell all the students apart.
     doubtful, repeated = np.unique(students[found]).size, (np.bincount(students) > 1).sum()
@@ -67,11 +66,15 @@ def with_two_names(table: Table) -> Mask:
 def two_names_remark(table: Table, rows: Mask) -> list[str]:
     """Name those IDs, for the office alone."""
     own = table.take(rows)
-    ids = mapped(lambda *cells: as_named(cells), *map(own.column, [None, *id_columns(table)]))
+    ids = _joined(own, id_columns(table))
     each = [f"{ids[at[0]]} ({listed_rows(own.numbers[at])})" for at in grouped(ids)]
     more = f", and {len(each) - _IDS_NAMED:,} more" * (len(each) > _IDS_NAMED)
     told = f"IDs with two unrelated names in {table.account.name}, and so no figures: "
     return [f"{told}{', '.join(each[:_IDS_NAMED])}{more}."] * bool(each)
+
+
+def _joined(table: Table, positions: list[int]) -> Cells:
+    return mapped(lambda *cells: as_named(cells), *map(table.column, [None, *positions]))
 
 
 def _parts(name: str) -> list[str]:

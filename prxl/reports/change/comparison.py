@@ -185,8 +185,7 @@ class Comparison:
         for term in terms:
             self.is_unsure[term.rows] = term.sitting.is_unsure
             has_result[term.rows] |= term.has_result
-        lacking = {TWO_NAMES: table.numbers[self.is_unsure], NO_RESULT: table.numbers[~has_result]}
-        self.account = table.account.without(lacking)
+        self.account = table.account_without({TWO_NAMES: self.is_unsure, NO_RESULT: ~has_result})
         kinds = [self.is_unsure[pairs.rows], pairs.no_id, first & second, first, second]
         labels = as_cells([TWO_NAMES, NO_ID, BOTH, FIRST_ONLY, SECOND_ONLY, NEITHER])
         self.presence = labels[np.select(kinds, range(5), 5)]

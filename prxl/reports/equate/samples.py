@@ -255,7 +255,7 @@ def _from_counts(form: FormRequest, counts: FileColumn, scores: Column) -> Sampl
     found = form.distribution(scores.only(kept), counts.only(kept))
     is_scored = ~np.isnan(scores.read()[0] + counts.read()[0])
     lacking = {WITH_A_CODE: np.array(is_code), NO_COUNT: ~is_scored}
-    tallies = codes, 0.0, found.total, _account(counts, lacking)
+    tallies = codes, 0.0, found.total, counts.table.account_without(lacking)
     return Sample(form.origin(counts), found, found.scores, (), found.counts, *tallies, True)
 
 
@@ -270,7 +270,7 @@ def _from_students(
     )
     scores, rows = own.read()[0], own.rows
     is_code = np.array([isinstance(cell, str) for cell in own.cells], dtype=bool)
-    account = _account(own, {WITH_A_CODE: is_code, WITH_A_BLANK: np.isnan(scores)})
+    account = own.table.account_without({WITH_A_CODE: is_code, WITH_A_BLANK: np.isnan(scores)})
     if counts:
         complete = [
             not any(map(is_absent, pair)) for pair in zip(own.cells, other.cells, strict=True)
@@ -279,11 +279,6 @@ def _from_students(
     found, has_ends = form.distribution(own, counts), bool(counts) or form.ends is not None
     tallies = codes, blanks, scored, account
     return Sample(form.origin(own), found, scores, rows, weights, *tallies, has_ends)
-
-
-def _account(column: FileColumn, lacking: Mapping[str, NDArray[np.bool_]]) -> Account:
-    table = column.table
-    return table.account.without({why: table.numbers[rows] for why, rows in lacking.items()})
 
 
 def with_codes_as_words(column: FileColumn, reading: Reading) -> FileColumn:
@@ -374,11 +369,11 @@ def _columns(
 def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
     """`beside` is the other form, where its students are on other rows of the same columns."""
     form, counts = group.form, group.counts
-    totals = with_codes_as_words(group.totals, form.reading)
     sat_beside = np.array(beside.totals.rows)[beside.marked((float, str))] if beside else ()
     if not counts:
         totals, anchors = _one_each(form, [group.totals, group.anchors])
-        totals, group = with_codes_as_words(totals, form.reading), replace(group, anchors=anchors)
+        group = replace(group, totals=totals, anchors=anchors)
+    totals = with_codes_as_words(group.totals, form.reading)
     group = replace(group, totals=totals)
     anchors = with_codes_as_words(group.anchors, _anchor_reading(group))
     students = np.nan_to_num(counts.read()[0]) if counts else np.ones(len(totals.cells))
@@ -394,7 +389,7 @@ def _sample(group: _GroupColumns, beside: _GroupColumns | None) -> GroupSample:
     }
     left_out = {why: students @ rows for why, rows in lacking.items()} | totals.table.account.counts
     lacking = {"Rows of the other form": is_others, **lacking, WITH_A_BLANK: ~is_complete}
-    account = _account(totals, lacking)
+    account = totals.table.account_without(lacking)
     kept = is_complete.tolist()
     scores = read_group(
         totals.only(kept),

@@ -20,7 +20,13 @@ from prxl.reports.cohorts import Matching
 from prxl.reports.jobs import job
 from prxl.reports.norms import Norms
 from prxl.reports.options import group_option, level_option
-from prxl.reports.pages import method_page, naming_no_one, origin, refuse_students_as_groups
+from prxl.reports.pages import (
+    method_page,
+    names_students,
+    naming_no_one,
+    origin,
+    refuse_students_as_groups,
+)
 from prxl.reports.parents.audiences import Languages
 from prxl.reports.result import ListedResult, Part, and_more, labels_at
 from prxl.reports.roster.groups import GroupNote, GroupRow, Groups
@@ -86,8 +92,8 @@ class Report(ListedResult[RosterOptions]):
         self.listed, self.labels = self._students.listed, labels_at(table)
         self.in_english, self.is_model_translated = languages.unknown, languages.is_model_translated
         self._where = naming_no_one(asked.where, table)
-        by = naming_no_one(dict.fromkeys((table.header[at] for at in table.roles["by"]), ""), table)
-        self._named_parts = [name for name, mark in by.items() if not mark]
+        by = (table.header[at] for at in table.roles["by"])
+        self._named_parts = [name for name in by if not names_students(table, name)]
         self._groups = None
         if table.roles["summarize"]:
             level = level_option(asked.level, GROUP_LEVEL)
@@ -119,8 +125,8 @@ class Report(ListedResult[RosterOptions]):
         self.no_norms = {(cohorts[at].name, why): count for (at, why), count in faults.items()}
         self.left_out = table.account.counts | assessment.norms.hidden_rows
         has = {each: (assessment.outcomes["status"] == each).to_numpy() for each in statuses}
-        lacking = {why: table.numbers[has[Status(why)][self._which]] for why in self.no_figures}
-        self.accounts = [table.account.without(lacking)]
+        lacking = {why: has[Status(why)][self._which] for why in self.no_figures}
+        self.accounts = [table.account_without(lacking)]
         self._repeats = repeats_remark(table, has[Status.SCORED][self._which])
         self._two_names = two_names_remark(assessment.sitting.table, assessment.sitting.is_unsure)
 

@@ -186,8 +186,7 @@ class Candidates:
         self.two_names: list[str] = []
         for table, owners, has in zip(self.tables, self.owners, self._has_result, strict=True):
             lacking = {Status.TWO_NAMES.value: self._is_unsure[owners], NO_RESULT: ~has}
-            numbers = {why: table.numbers[rows] for why, rows in lacking.items()}
-            self.accounts.append(table.account.without(numbers))
+            self.accounts.append(table.account_without(lacking))
             self.two_names += two_names_remark(table, self._is_unsure[owners])
 
     def profiles(self) -> tuple[GroupRanks, Rows]:
