@@ -229,6 +229,7 @@ class UnscoredItem:
     """
 
     name: str
+    points: float
     takers: int
     blanks: int
     difficulty: float = np.nan
@@ -241,7 +242,7 @@ def unscored_item(
     name: str, marks: Array, points: float, totals: Array, choices: Choices | None
 ) -> UnscoredItem:
     """From its takers' `marks`, with NaN where one left it out, and their totals."""
-    counts = name, len(marks), int(np.isnan(marks).sum())
+    counts = name, points, len(marks), int(np.isnan(marks).sum())
     scores = np.column_stack([np.nan_to_num(marks), totals])
     if not len(marks) or np.ptp(scores.sum(axis=1)) == 0:
         return UnscoredItem(*counts)

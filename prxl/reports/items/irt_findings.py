@@ -1,9 +1,8 @@
 """The item report's calibration: with a bank, its anchors and the pass mark that it carries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,10 @@ from prxl.irt.scoring import AbilityTable, ability_table
 from prxl.irt.standards import CarriedMark, ability_of_mark, carry_mark
 from prxl.reports.items.options import ItemsOptions
 from prxl.tables.item_banks import Bank
+from prxl.tables.item_cells import CodedCells
+from prxl.tables.item_columns import named_columns
 from prxl.tables.item_files import ItemFile
+from prxl.tables.item_layout import ItemRows
 from prxl.tables.reading import several_names
 
 
@@ -57,7 +59,7 @@ class IrtFindings:
         model = asked.model or ("2pl" if bank and bank.parameters.has_unequal_slopes else "rasch")
         keys = np.array(_keys(marks.names))
         is_banked = np.isin(keys, _keys(bank.parameters.among(marks.names).names if bank else ()))
-        is_freed = _freed(asked, keys.tolist(), is_banked)
+        is_freed = _freed(asked, file, keys.tolist(), is_banked)
 
         def fit(is_freed: Flags) -> Calibration:
             anchors = bank.parameters.without(keys[is_freed].tolist()) if bank else None
@@ -89,21 +91,18 @@ def _keys(names: Iterable[str]) -> list[str]:
     return list(map(item_key, names))
 
 
-def _freed(asked: ItemsOptions, keys: list[str], is_banked: Flags) -> Flags:
-    """The anchors that are not to be held. They are named as Q1, Q1:Q5, Q* or a list of those."""
+def _freed(asked: ItemsOptions, file: ItemFile, keys: Sequence[str], is_banked: Flags) -> Flags:
+    """The anchors that are not to be held."""
+    headings = ItemRows(file.table, CodedCells.of([file.table.header]), keys=(), points=None)
     is_freed = np.zeros_like(is_banked)
-    for given in several_names(asked.free):
-        for name in [given] if item_key(given) in keys else filter(str.strip, given.split(",")):
-            pattern = item_key(name).replace("[", "[[]")
-            is_named = np.array([fnmatchcase(key, pattern) for key in keys])
-            if len(ends := _keys(name.split(":"))) == 2 and {*ends} <= {*keys}:
-                is_named[keys.index(ends[0]) : keys.index(ends[1]) + 1] = True
-            if not (is_named & is_banked).any():
-                raise UnreadableError(
-                    f"{option('free')} names {name.strip()!r}, which is not both in the bank and "
-                    "on this form."
-                )
-            is_freed |= is_named
+    for name in several_names(asked.free):
+        named = (file.table.header[at] for at in named_columns(headings, [name], "free"))
+        is_named = np.isin(keys, _keys(named))
+        if not (is_named & is_banked).any():
+            raise UnreadableError(
+                f"{option('free')} names {name!r}, which is not both in the bank and on this form."
+            )
+        is_freed |= is_named
     if is_freed.any() and is_freed[is_banked].all():
         raise UnreadableError(f"{option('free')} names every anchor: leave some to link the form.")
     return is_freed
@@ -126,9 +125,6 @@ def _marks(file: ItemFile) -> Marks:
     if not file.unscored:
         return Marks(items.names, items.max_points, items.scores)
     names = [*items.names, *(each.name for each in file.unscored)]
-    scores, pretest = np.hstack([items.scores, file.pretest]), np.nan_to_num(file.pretest)
-    # A difficulty is a share of the item's points, which may be more than anyone got.
-    shares = np.array([each.difficulty * each.takers or np.nan for each in file.unscored])
-    tops = np.fmax(pretest.max(axis=0, initial=1), (pretest.sum(axis=0) / shares).round(6))
-    points = np.append(items.max_points, tops)
+    points = np.append(items.max_points, [each.points for each in file.unscored])
+    scores = np.hstack([items.scores, file.pretest])
     return Marks(names, points, np.nan_to_num(scores), np.isnan(scores))
