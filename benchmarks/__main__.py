@@ -36,7 +36,8 @@ def main(words: list[str]) -> int:
     print(
         f"{platform.system()} {platform.machine()}, Python {platform.python_version()}, {libraries}"
     )
-    if chosen(table := import_module("benchmarks.commands").table):
+    tables = (import_module(f"benchmarks.{name}").table for name in ("commands", "cells"))
+    for table in filter(chosen, tables):
         print("", *table(), sep="\n", flush=True)
     print("\n| Work | Beside | Ratio | Target | Seconds | Peak MB |\n|---|---|---|---|--:|--:|")
     all_met = True

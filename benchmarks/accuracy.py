@@ -10,7 +10,6 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import norm
 
 import prxl
-from benchmarks import whole_columns
 from benchmarks.race import Race, as_sent
 from prxl.core.arrays import Array
 from prxl.udfs import call
@@ -162,5 +161,4 @@ RACES = (
     hit_rate_reliability_cells,
     retest_tolerance_cells,
     retest_reliability_cells,
-    *whole_columns.RACES,
 )

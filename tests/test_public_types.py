@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import prxl
-from prxl.udfs.fitting import percentile_rank
+from prxl.tables.excel_errors import raise_if_error
 from prxl.workbook import (
     build,
     change_report,
@@ -75,7 +75,7 @@ def test_every_parameter_is_described():
         (lambda: prxl.hit_rate(0.9, [0.5, 75], 0.1), prxl.OutOfRangeError),
         (lambda: prxl.ScoreDistribution([0, 1, 7], low=0, high=2), prxl.OutOfRangeError),
         (lambda: prxl.ScoreDistribution([]), prxl.NotAvailableError),
-        (lambda: percentile_rank(1, scores=["#REF!"]), prxl.InputError),
+        (lambda: raise_if_error("scores", "#REF!"), prxl.InputError),
         (lambda: report("absent.csv", "out.csv", percentile="PR", rel=0.9), prxl.UnreadableError),
     ],
 )

@@ -16,15 +16,16 @@ def call(name: str, *values: Value) -> Value:
     >>> call("HITRATE", 0.9, [[75], [None]], 0.1)
     [['#NUM!'], ['#N/A']]
     """
-    if not (function := lookup(name)).is_joint:
+    function = lookup(name)
+    if not function.is_joint and any(argument.spills for argument in function.arguments):
         return evaluate(function, values)
-    result = _for_whole_columns(name, values)
+    result = _whole_table(name, values)
     return [list(row) for row in result] if isinstance(result, list) else result
 
 
-# Filled down inside INDEX, every row would fit the whole group again.
-@remembered(most=8)
-def _for_whole_columns(name: str, values: tuple[Value, ...]) -> Value:
+# Filled down inside INDEX, every row would work out the whole table again.
+@remembered(most=16)
+def _whole_table(name: str, values: tuple[Value, ...]) -> Value:
     return evaluate(lookup(name), values)
 
 

@@ -1,9 +1,11 @@
 """What the catalogue says of a worksheet function."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Literal
+
+import numpy as np
 
 from prxl.core.domains import FINITE, Domain
 
@@ -28,13 +30,14 @@ class Kind(Enum):
     REFERENCE = auto()  # a cell itself rather than its value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Argument:
-    """One argument. Where an EACH argument is blank, `default` is a number or another's name.
+    """One argument.
 
-    Where a bound such as ">99" is allowed, `bound_as` names the part of its OpenRange to take.
-    Where the argument that `bound_from` names holds a bound, this one takes that range's end. A
-    ROWS argument's ends are passed as `range_end`.
+    default: What stands for a blank in an EACH argument: a number, or another argument's name.
+    bound_as: If a bound such as ">99" is allowed, which part of its OpenRange is taken. For a ROWS
+        argument, the far end of each range is also passed, as `range_end`.
+    bound_from: Another argument. Where that holds a bound, this one takes the range's far end.
     """
 
     name: str
@@ -75,11 +78,13 @@ class Example:
 class Function:
     """One worksheet function.
 
-    `compute` takes the arguments by name, less any blank option or setting. It returns an array,
-    or one for each of `results`. Without EACH arguments it returns the finished rows. If good
-    arguments can leave a result unknown, as NaN, then `unknown` says why and the cell shows #N/A.
-    `python` names its twin in Python, if that is not `compute` itself. If it `is_joint`, each
-    row's result depends on the other rows.
+    compute: Takes the arguments by name, less any blank option or setting. It returns an array, or
+        one for each of `results`. If no argument spills, it returns the finished rows.
+    fit: Makes a model from the arguments that do not spill, which `compute` then takes first, in
+        their place. The model is remembered, so a formula that is filled down fits it only once.
+    python: The name of its twin in Python, if that is not `compute` itself.
+    unknown: Why good arguments can give NaN, which the cell then shows as #N/A.
+    is_joint: Whether each row's result depends on the other rows.
     """
 
     name: str
@@ -88,6 +93,7 @@ class Function:
     compute: Callable[..., Any]
     example: Example
     results: tuple[str, ...] = ()
+    fit: Callable[..., Any] | None = None
     python: str = ""
     unknown: str = ""
     is_joint: bool = False
@@ -106,6 +112,12 @@ class Function:
     def example_formula(self) -> str:
         """The example as it is typed in a cell, without the equals sign."""
         return f"{self.name}({', '.join(map(literal, self.example.arguments))})"
+
+
+def headed(columns: Mapping[str, Any], unknown: str = "#N/A") -> list[list[Any]]:
+    """Some columns as rows under their header, with `unknown` for each NaN."""
+    rows = np.array(list(columns.values()), dtype=object).T
+    return [list(columns), *np.where(rows != rows, unknown, rows).tolist()]
 
 
 def literal(value: Value) -> str:

@@ -1,7 +1,9 @@
 """Running a worksheet function on cell values, and explaining its errors."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,15 +15,16 @@ from prxl.core.errors import InputError, NotAvailableError, OutOfRangeError, Unr
 from prxl.tables.cells import is_blank
 from prxl.tables.excel_errors import EXCEL_ERRORS, TOKENS, raise_if_error
 from prxl.udfs.arguments import Block, check_size, range_ends, read_cell, read_cells
+from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import Argument, Function, Kind, Value
-from prxl.udfs.remembered import KnownCells, remembered
+from prxl.udfs.remembered import remembered
 
 
 def evaluate(function: Function, values: Sequence[Value]) -> Value:
     """The function's result, with errors as tokens such as "#NUM!"."""
     try:
-        each, whole = _sort_arguments(function, values)
-        return _spill(function, each, whole) if each else function.compute(**whole)
+        each, compute = _prepare(function, values)
+        return _spill(function, each, compute) if each else compute()
     except InputError as error:
         return error.token
 
@@ -29,7 +32,7 @@ def evaluate(function: Function, values: Sequence[Value]) -> Value:
 def diagnose(function: Function, values: Sequence[Value], row: int, column: int) -> str | None:
     """Why one cell of the result is an error, or None if it is not. Positions start at 0."""
     try:
-        each, whole = _sort_arguments(function, values)
+        each, compute = _prepare(function, values)
         _spill_shape(function, each)
         own = {argument: _part_at(argument, block, row, column) for argument, block in each.items()}
         numbers = {
@@ -38,7 +41,7 @@ def diagnose(function: Function, values: Sequence[Value], row: int, column: int)
         }
         if function.is_joint:
             own, numbers = each, {a.name: read_cells(a, block)[0] for a, block in each.items()}
-        result = function.compute(**_with_defaults(function, numbers, own), **whole)
+        result = compute(**_with_defaults(function, numbers, own))
     except InputError as error:
         return str(error)
     if not each:
@@ -64,40 +67,47 @@ def _part_at(argument: Argument, block: Block, row: int, column: int) -> Block:
     return Block.of(argument.name, own)
 
 
-def _sort_arguments(
+def _prepare(
     function: Function, values: Sequence[Value]
-) -> tuple[dict[Argument, Block], dict[str, Any]]:
-    """Part the arguments that vary from cell to cell from those that hold for the whole call."""
+) -> tuple[dict[Argument, Block], Callable[..., Any]]:
+    """The arguments that spill, and the calculation, which has been given all the others."""
     if len(values) > len(function.arguments):
         raise UnreadableError(f"There are too many arguments for {function.signature}.")
-    each: dict[Argument, Block] = {}
-    whole: dict[str, Any] = {}
-    for position, argument in enumerate(function.arguments):
-        value = values[position] if position < len(values) else None
+    each, whole = {}, {}
+    for argument, value in zip_longest(function.arguments, values):
         if value is None and argument.optional:
             continue
         if argument.spills:
             each[argument] = Block.of(argument.name, value)
-        elif argument.kind is Kind.TABLE:
-            whole[argument.name] = _read_table(argument.name, value)
-        elif (read := _read_whole(argument, Block.of(argument.name, value))) is not None:
-            whole[argument.name] = read
-    return each, whole
+        else:
+            whole[argument.name] = value
+    if function.fit:
+        return each, partial(function.compute, _fitted(function.name, whole))
+    return each, partial(function.compute, **_read_all(function, whole))
 
 
-@remembered(most=16)
-def _read_table(name: str, value: Value) -> KnownCells:
-    block = Block.of(name, value)
-    rows, columns = block.shape
-    if min(rows, columns) > 1:
-        raise UnreadableError(
-            f"{name} is a block of {rows} rows by {columns} columns: give one column or row."
-        )
-    return KnownCells(block.cells)
+@remembered()
+def _fitted(name: str, whole: dict[str, Value]) -> object:
+    function = CATALOGUE[name]
+    return function.fit and function.fit(**_read_all(function, whole))
 
 
-def _read_whole(argument: Argument, block: Block) -> object:
+def _read_all(function: Function, whole: dict[str, Value]) -> dict[str, Any]:
+    """The arguments that hold for the whole call, less any blank option or setting."""
+    given = (argument for argument in function.arguments if argument.name in whole)
+    read = {argument.name: _read_whole(argument, whole[argument.name]) for argument in given}
+    return {name: value for name, value in read.items() if value is not None}
+
+
+def _read_whole(argument: Argument, value: Value) -> object:
+    block = Block.of(argument.name, value)
     name, (rows, columns), cell = argument.name, block.shape, block.cells[0]
+    if argument.kind is Kind.TABLE:
+        if min(rows, columns) > 1:
+            raise UnreadableError(
+                f"{name} is a block of {rows} rows by {columns} columns: give one column or row."
+            )
+        return block.cells
     if argument.kind is Kind.BLOCK:
         return [block.cells[at : at + columns] for at in range(0, rows * columns, columns)]
     if len(block.cells) > 1:
@@ -149,7 +159,7 @@ def _with_defaults(
     return numbers
 
 
-def _spill(function: Function, each: dict[Argument, Block], whole: dict[str, Any]) -> Value:
+def _spill(function: Function, each: dict[Argument, Block], compute: Callable[..., Any]) -> Value:
     """Compute every cell in one call. A cell takes the error of its leftmost bad argument."""
     errors = np.zeros(_spill_shape(function, each), dtype=np.int16)
     numbers = {}
@@ -158,9 +168,7 @@ def _spill(function: Function, each: dict[Argument, Block], whole: dict[str, Any
         if argument.kind is Kind.ROWS:
             own = np.take_along_axis(own, (own > 0).argmax(axis=1, keepdims=True), axis=1)
         np.copyto(errors, own, where=own > 0)
-    result = _compute_around_faults(
-        function, _with_defaults(function, numbers, each), whole, errors
-    )
+    result = _compute_around_faults(compute, _with_defaults(function, numbers, each), errors)
     grid = np.hstack(result) if function.results else result
     rows = grid.tolist()
     unanswered = ~np.isfinite(grid) * EXCEL_ERRORS[_unanswered(function).token]
@@ -173,13 +181,13 @@ def _spill(function: Function, each: dict[Argument, Block], whole: dict[str, Any
 
 
 def _compute_around_faults(
-    function: Function, numbers: dict[str, Array], whole: dict[str, Any], errors: NDArray[np.int16]
+    compute: Callable[..., Any], numbers: dict[str, Array], errors: NDArray[np.int16]
 ) -> Any:
     """Compute, and where the numerics refuse some elements, note those and go on without them."""
     done = np.zeros(errors.shape, dtype=bool)
     while True:
         try:
-            return function.compute(**numbers, **whole)
+            return compute(**numbers)
         except InputError as error:
             if error.where is None or not (error.where & ~done).any():
                 raise

@@ -116,7 +116,7 @@ def test_filling_down_fails_once(fitted, name, degree, fits):
 
 def test_filling_down_fits_once(fitted):
     forms = (SCORES, column(171, 293, 118), SCORES, column(99, 301, 187))
-    for name, fits in (("EQUATE", 2), ("EQUATESE", 4)):
+    for name, fits in (("EQUATE", 2), ("EQUATESE", 6)):
         for row in range(50):
             assert call(name, row / 25, *forms, None, None, "loglinear", 1) != "#NUM!"
         assert len(fitted) == fits

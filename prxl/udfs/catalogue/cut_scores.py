@@ -25,9 +25,8 @@ from prxl.tables.excel_errors import error_in
 from prxl.tables.score_tables import read_students
 from prxl.udfs.arguments import Block, per_student, read_cell, read_cells, refuse_summaries
 from prxl.udfs.catalogue.shared import NORMS, ONE_INTERVAL_LEVEL, REL, SEMS
-from prxl.udfs.catalogue.two_forms import COUNTS, SCORES
+from prxl.udfs.catalogue.two_forms import COUNTS, SCORES, distribution
 from prxl.udfs.declaration import Argument, Example, Function, Kind, one_of
-from prxl.udfs.fitting import one_distribution
 
 _CUTS = Argument(
     "cuts",
@@ -136,7 +135,7 @@ def _at_percentiles(
 def _on_scores(rel: float, cuts: Sequence[object], result: str = "accuracy", **table: Any) -> float:
     if all(map(is_blank, table["score_range"])):
         raise NotAvailableError("score_range is blank: give the lowest and highest possible score.")
-    form = one_distribution(**table)
+    form = distribution(**table)
     model = BinomialModel.of(rel, form.scores, form.counts)
     return _one_number(model.classify(_cuts(_CUT_SCORES, cuts), form.step), result)
 

@@ -1,10 +1,9 @@
 """The functions of item response theory, which take or give a table of item parameters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from prxl.core.arrays import Array
 from prxl.irt.calibration import FEWEST_FOR_SLOPE
 from prxl.irt.fitting import MODELS, irt_items
 from prxl.irt.linking import LINK_METHODS, irt_link
@@ -12,9 +11,8 @@ from prxl.irt.scoring import LINKS, SCORE_METHODS, irt_conversion, irt_table
 from prxl.tables.cells import is_blank
 from prxl.tables.item_cells import read_item_block
 from prxl.tables.item_parameters import read_parameter_block
-from prxl.udfs.catalogue.item_responses import RESPONSES, groups_beside, headed
-from prxl.udfs.declaration import Argument, Example, Function, Kind, Rows, one_of
-from prxl.udfs.remembered import remembered
+from prxl.udfs.catalogue.item_responses import RESPONSES, groups_beside
+from prxl.udfs.declaration import Argument, Example, Function, Kind, Rows, headed, one_of
 
 _LAYOUT = (
     "under a header: Item, b (or b1, b2... for partial credit), and if needed a, c and Model, "
@@ -54,21 +52,11 @@ def _calibration(
 
 
 def _table(**given: Any) -> list[list[Any]]:
-    columns = irt_table(**_tables(given)).table()
-    return headed({heading: column.tolist() for heading, column in columns.items()})
+    return headed(irt_table(**_tables(given)).table())
 
 
 def _link(**given: Any) -> list[list[float]]:
     return [list(irt_link(**_tables(given)))]
-
-
-@remembered()
-def _equating(**given: Any) -> Callable[[Array], Array]:
-    return irt_conversion(**_tables(given))
-
-
-def _equivalent(x: Array, **given: Any) -> Array:
-    return _equating(**given)(x)
 
 
 FUNCTIONS = (
@@ -171,8 +159,9 @@ FUNCTIONS = (
             ),
             _D,
         ),
-        _equivalent,
+        lambda conversion, x: conversion(x),
         Example((1, _X, _Y), 1.5),
+        fit=lambda **given: irt_conversion(**_tables(given)),
         python="equate_irt",
     ),
 )

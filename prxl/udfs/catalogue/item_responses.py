@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from prxl.core.errors import UnreadableError
 from prxl.reliability.coefficients import (
     SAMPLE_ALPHA,
@@ -21,7 +19,7 @@ from prxl.tables.cells import Cell, is_blank, value_key
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.item_cells import read_item_block
 from prxl.udfs.catalogue.shared import INTERVAL_LEVEL
-from prxl.udfs.declaration import Argument, Example, Function, Kind, one_of
+from prxl.udfs.declaration import Argument, Example, Function, Kind, headed, one_of
 
 RESPONSES = Argument(
     "responses",
@@ -93,19 +91,12 @@ def groups_beside(groups: Sequence[Cell], responses: Sequence[Any], items: ItemS
     return list(map(value_key, groups[above:]))
 
 
-def headed(columns: dict[str, list[Any]], unknown: str = "#N/A") -> list[list[Any]]:
-    """Some columns as rows under their header, with `unknown` for each NaN."""
-    rows = zip(*columns.values(), strict=True)
-    return [list(columns), *([cell if cell == cell else unknown for cell in row] for row in rows)]
-
-
 def _sems(
     method: SemMethod | None = None, strata: Sequence[object] = (), **block: Any
 ) -> list[list[Any]]:
     items, named = read_item_block(**block), _strata(strata, method)
     used = named if method in BY_STRATUM else None
-    columns = sem_table(items, method=method or SEM_METHODS[0], strata=used).table()
-    return [list(columns), *np.column_stack(list(columns.values())).tolist()]
+    return headed(sem_table(items, method=method or SEM_METHODS[0], strata=used).table())
 
 
 FUNCTIONS = (

@@ -28,9 +28,9 @@ from prxl.udfs.catalogue.shared import (
     OBSERVED_ROWS,
     REL,
     SEMS,
+    normed_test,
 )
 from prxl.udfs.declaration import Argument, Example, Function, Kind, one_of
-from prxl.udfs.fitting import on_normed_test
 
 _RANGE_END = Argument(
     "range_end",
@@ -171,8 +171,9 @@ FUNCTIONS = (
         "A score's percentile rank in a norm table, and the low and high ends of its band, side "
         "by side.",
         (_SCORE, *NORM_TABLES, LEVEL),
-        on_normed_test(NormedTest.score_band),
+        NormedTest.score_band,
         Example((50, *EXAMPLE_NORMS), [[0.5, 0.3759, 0.6241]]),
+        fit=normed_test,
         results=("rank", "low", "high"),
         unknown="This rank lies beyond the norm table, which stops short of the 1st or 99th "
         "percentile: use a fuller table.",
@@ -182,7 +183,8 @@ FUNCTIONS = (
         "The chance that a student with this score truly ranks over a cut, from a test's norm "
         "table and its SEMs.",
         (_SCORE, CUT, *NORM_TABLES),
-        on_normed_test(NormedTest.cut_chance),
+        NormedTest.cut_chance,
         Example((65.5477, 0.95, *EXAMPLE_NORMS), 0.2956),
+        fit=normed_test,
     ),
 )

@@ -1,10 +1,13 @@
 """The arguments that functions of several topics take."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from prxl.accuracy import model, observed
 from prxl.accuracy.group_bands import GROUP_LEVEL
+from prxl.accuracy.normed_test import NormedTest
 from prxl.core.domains import POSITIVE, PROPORTION, RELIABILITY, TOLERANCE
+from prxl.tables.norm_ranges import read_test
 from prxl.udfs.declaration import Argument, Kind, one_of, with_default
 
 REL = Argument("rel", "The test's reliability, from 0 to 1.", domain=RELIABILITY)
@@ -61,3 +64,8 @@ NORM_TABLES = (
 )
 # Normal norms with a standard deviation of 10, and the SEM that gives a reliability of 0.9.
 EXAMPLE_NORMS = ([[30], [50], [70]], [[2.275], [50.0], [97.725]], 3.1623)
+
+
+def normed_test(sem_scores: Sequence[object] = (None,), **ranges: Sequence[object]) -> NormedTest:
+    """The test that the NORM_TABLES describe."""
+    return read_test(**ranges, sem_scores=sem_scores)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from prxl.accuracy import inverses, one_score, two_scores
 from prxl.accuracy.normed_test import NormedTest
 from prxl.core.domains import BOUND, POSITIVE, PROPORTION
-from prxl.udfs.catalogue.shared import EXAMPLE_NORMS, NORM_TABLES, NORMS, REL, TOL, P
+from prxl.udfs.catalogue.shared import EXAMPLE_NORMS, NORM_TABLES, NORMS, REL, TOL, P, normed_test
 from prxl.udfs.declaration import Argument, Example, Function
-from prxl.udfs.fitting import on_normed_test
 
 _P_1 = replace(P, name="p_1", help="Student 1's true percentile, such as 50% or 0.5.")
 _P_2 = replace(P, name="p_2", help="Student 2's true percentile, such as 75% or 0.75.")
@@ -127,21 +126,24 @@ FUNCTIONS = (
         "TESTHITRATE",
         "The hit rate on a real test, from its norm table and its SEMs.",
         (_NORMED_P, TOL, *NORM_TABLES),
-        on_normed_test(NormedTest.hit_rate),
+        NormedTest.hit_rate,
         Example((0.5, 0.1, *EXAMPLE_NORMS), 0.577),
+        fit=normed_test,
     ),
     Function(
         "TESTRETEST",
         "The chance that two sittings of a real test give percentiles within tol of each other.",
         (_NORMED_P, TOL, *NORM_TABLES),
-        on_normed_test(NormedTest.retest),
+        NormedTest.retest,
         Example((0.5, 0.1, *EXAMPLE_NORMS), 0.4357),
+        fit=normed_test,
     ),
     Function(
         "TESTREVERSAL",
         "The chance that the weaker of two students gets the higher score on a real test.",
         (_P_1, _P_2, *NORM_TABLES),
-        on_normed_test(NormedTest.reversal),
+        NormedTest.reversal,
         Example((0.5, 0.75, *EXAMPLE_NORMS), 0.0658),
+        fit=normed_test,
     ),
 )

@@ -7,15 +7,15 @@ import numpy as np
 
 from prxl.accuracy.change import rank_change, score_change
 from prxl.accuracy.growth import growth_chance
+from prxl.accuracy.normed_test import NormedTest
 from prxl.accuracy.observed import reliable_change
-from prxl.core.arrays import Array, Result
+from prxl.core.arrays import Array
 from prxl.core.domains import POSITIVE
 from prxl.core.errors import blaming
 from prxl.tables.cells import is_blank
 from prxl.udfs.arguments import per_student, refuse_summaries
-from prxl.udfs.catalogue.shared import NORM_TABLES, OBSERVED, REL
+from prxl.udfs.catalogue.shared import NORM_TABLES, OBSERVED, REL, normed_test
 from prxl.udfs.declaration import Argument, Example, Function, Kind, with_default
-from prxl.udfs.fitting import read_test
 
 _FIRST = Argument("first", "The score at the first sitting.")
 _SECOND = Argument("second", "The score at the second sitting.")
@@ -27,25 +27,17 @@ _EXAMPLE_RANKS = [[2.275], [50.0], [97.725]]
 _FALL, _SPRING = [[180], [200], [220]], [[190], [210], [230]]
 
 
-def _on_two_tests(first: Array, second: Array, **ranges: Sequence[object]) -> Result:
+def _two_tests(**ranges: Sequence[object]) -> tuple[NormedTest, NormedTest]:
     scores, sems = ranges["norm_scores"], ranges["sems"]
-    test = read_test(
-        norm_scores=scores, norm_ranks=ranges["norm_ranks"], sems=sems, sem_scores=[None]
-    )
-    sem_scores: Sequence[object] = [None]
+    test = normed_test(norm_scores=scores, norm_ranks=ranges["norm_ranks"], sems=sems)
+    second = {"norm_scores": ranges["norm_scores_2"], "norm_ranks": ranges["norm_ranks_2"]}
     if not all(map(is_blank, ranges.get("sems_2", ()))):
         sems = ranges["sems_2"]
     elif len(sems) == len(scores):
         # Each SEM belongs to its score, and not to its row.
-        sem_scores = scores
+        second["sem_scores"] = scores
     with blaming("In the second term's table"):
-        test_2 = read_test(
-            norm_scores=ranges["norm_scores_2"],
-            norm_ranks=ranges["norm_ranks_2"],
-            sems=sems,
-            sem_scores=sem_scores,
-        )
-    return rank_change(first, second, test, test_2)
+        return test, normed_test(**second, sems=sems)
 
 
 def _growth_chance(**given: Array) -> Array:
@@ -88,8 +80,9 @@ FUNCTIONS = (
                 optional=True,
             ),
         ),
-        _on_two_tests,
+        lambda tests, first, second: rank_change(first, second, *tests),
         Example((200, 220, _FALL, _EXAMPLE_RANKS, 3, _SPRING, _EXAMPLE_RANKS, 4), 2.0),
+        fit=_two_tests,
         python="rank_change",
         unknown="A score lies beyond its norm table, which stops short of the 1st or 99th "
         "percentile: use a fuller table.",
