@@ -1,7 +1,7 @@
 """The item report's pages about the test, and their sentences. None names a candidate."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -126,10 +126,10 @@ def _items(found: ItemFindings, is_board: bool) -> doc.Page:
 
 
 def _unscored(found: ItemFindings, is_board: bool) -> doc.Page:
-    rows = [
-        [*astuple(each)[:5], f"{each.flag}{_rival(each.rival, is_board)}"]
-        for each in found.file.unscored
-    ]
+    rows = []
+    for item in found.file.unscored:
+        flag = item.flag + _rival(item.rival, is_board)
+        rows.append([item.name, item.takers, item.blanks, item.difficulty, item.total_r, flag])
     header = ["Item", "Takers", "Blanks", "Difficulty", "Total r", "Flag"]
     codes = [None, doc.COUNT_FORMAT, doc.COUNT_FORMAT, _FIGURE, _FIGURE, "General"]
     return doc.Page(
