@@ -141,6 +141,7 @@ def test_a_page_of_the_guide_has_a_picture_and_the_windows_own_labels(page):
     """Bold type is kept for labels."""
     jobs = [pkgutil.resolve_name(job).options for job in JOBS.values()]
     fields = {option.label for job in jobs for option in job.declared.values()}
+    fields |= {topic for job in jobs for topic in job.by_topic()}
     sources = [ROOT / "prxl/udfs/addin/ribbon.xml", *(ROOT / "prxl/window").glob("*.py")]
     buttons = re.findall(r'label="(.+?)"', "".join(map(text_of, sources)).replace("&", ""))
     text = one_line(text_of(page))

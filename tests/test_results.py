@@ -112,7 +112,7 @@ def test_the_command_and_the_call_have_the_declared_options(command):
     parameters = commands.get_command(click.Context(commands), command).params
     assert {each.name for each in parameters} | {"progress"} == declared.keys()
     assert inspect.signature(run).parameters.keys() == declared.keys()
-    assert set(run.options.basic) <= declared.keys()
+    assert set(run.options.basic).union(*run.options.topics.values()) <= declared.keys()
     labels = [each.label for name, each in declared.items() if name != "progress"]
     assert all(labels)
     assert len(set(labels)) == len(labels)

@@ -27,8 +27,8 @@ def command_for(job: Job[..., object]) -> click.Command:
 
     options, types = job.options, job.options.types()
     summary = options.__doc__ or ""
-    names = sorted(options.declared, key=lambda name: name not in ("output", *options.basic))
-    names.sort(key=lambda name: options.declared[name].default is not MISSING)
+    names = [name for listed in options.by_topic().values() for name in listed]
+    names.sort(key=lambda name: name != "output")
     declared = {name: options.declared[name] for name in names if name != "progress"}
     files = (f"{each.form}: {each.advice}" for each in declared.values() if each.is_argument)
     return click.Command(

@@ -39,6 +39,20 @@ _NUMBERS: dict[object, type] = {
     float | None: float,
     Sequence[float] | None: float,
 }
+# The shared topics follow a job's own, and the last takes any option that none of them lists.
+_REST = "Reading the file"
+_SHARED_TOPICS = {
+    "Norms and tables": ("norms", "norms_columns", "norms_sheet", "sem_columns", "sem_sheet"),
+    "Scale scores": ("scale_table", "scale_columns", "scale_step", "same_form", "scale_sheet"),
+    "Groups": ("summarize", "compare", "by", "min_group"),
+    "Sentences": ("language", "wording", "wording_sheet"),
+    "Calculation": ("level", "method", "group"),
+    "Rows and columns": (
+        *("where", "id", "attempt", "join", "join_sheet", "keep", "ignore"),
+        *("hidden_rows", "hidden_columns"),
+    ),
+    _REST: ("missing", "sheet", "y_sheet", "header_row"),
+}
 
 
 class Kind(Flag):
@@ -132,11 +146,12 @@ class Options:
     """What a user asked of a job. Each subclass is a dataclass, whose fields are declared.
 
     Its docstring is the command's help, and `examples` are whole commands. Most users need only the
-    `basic` options, which come first.
+    `basic` options, which come first. `topics` sorts the others, for a user to find them.
     """
 
     command: ClassVar[str]
     basic: ClassVar[tuple[str, ...]]
+    topics: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     examples: ClassVar[str]
     declared: ClassVar[dict[str, Option]] = {}
     output: PathLike | None
@@ -164,6 +179,19 @@ class Options:
                 f"{option('min_group')} is {as_text(self.min_group)}: write a whole number from "
                 f"{_MIN_GROUPS[0]} to {_MIN_GROUPS[-1]}."
             )
+
+    @classmethod
+    def by_topic(cls) -> dict[str, list[str]]:
+        """Every option once. The tables and the basic options come first, under no topic."""
+        tables = [name for name, each in cls.declared.items() if each.is_argument]
+        topic_of = dict.fromkeys([*tables, *cls.basic], "")
+        for topic, names in [*cls.topics.items(), *_SHARED_TOPICS.items(), (_REST, cls.declared)]:
+            for name in filter(cls.declared.__contains__, names):
+                topic_of.setdefault(name, topic)
+        return {
+            topic: [name for name in topic_of if topic_of[name] == topic]
+            for topic in topic_of.values()
+        }
 
     @classmethod
     def types(cls) -> dict[str, type]:

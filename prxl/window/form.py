@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -58,7 +59,8 @@ class Look:
 class Form:
     """What the user has `typed` always stands. The latest `look` fills in the other fields.
 
-    `open_tables` and `open_books` are Excel's.
+    The `basic` fields are always in view, and `topics` has the rest. `open_tables` and `open_books`
+    are Excel's.
     """
 
     def __init__(self, command: str) -> None:
@@ -66,13 +68,16 @@ class Form:
         declared = self.job.options.declared
         self.arguments = [name for name, each in declared.items() if each.is_argument]
         self.main = self.arguments[0]
-        self.basic = list(dict.fromkeys([*self.arguments, *self.job.options.basic]))
-        self.fields: dict[str, Option] = {
-            name: declared[name]
-            for name in [*self.basic, *declared]
-            if RUN not in declared[name].kind
+        self.topics = {
+            topic: [name for name in names if RUN not in declared[name].kind]
+            for topic, names in self.job.options.by_topic().items()
         }
-        self.fields["board"] = replace(declared["board"], kind=SWITCH, form="", help=_BOARD_HELP)
+        self.basic = self.topics.pop("")
+        board = replace(declared["board"], kind=SWITCH, form="", help=_BOARD_HELP)
+        self.fields: dict[str, Option] = {
+            name: board if name == "board" else declared[name]
+            for name in chain(self.basic, ["board"], *self.topics.values())
+        }
         self.typed: Answers = {}
         self.look, self.is_afresh = Look(), False
         self.open_tables: list[str] = []
@@ -85,7 +90,7 @@ class Form:
 
     @property
     def in_view(self) -> set[str]:
-        """The fields that are not left under More."""
+        """The fields that show even if their topic is not ticked."""
         joining = {"join"} & self.fields.keys() if any(map(_is_bare, self.look.tables)) else ()
         return {*self.basic, "board", *self.answers, *self.typed, *self.look.to_renew, *joining}
 

@@ -33,14 +33,12 @@ class Page(wx.Panel):
         self._pause = wx.CallLater(_PAUSE_MILLISECONDS, self.check)
         self._pause.Stop()
         self._body = body = ScrolledPanel(self)
-        self._lines = wx.BoxSizer(wx.VERTICAL)
+        self._places = {name: wx.BoxSizer() for name in form.fields}
         self._show_field(form.main)
         self._preview = named(wx.ListCtrl(body, style=wx.LC_REPORT), "The table's first rows")
         self._told = named(wx.TextCtrl(body, style=wx.TE_MULTILINE | wx.TE_READONLY), "Rows used")
-        for control, lines in ((self._preview, ROWS_SHOWN + 4.5), (self._told, 4.6)):
-            control.SetMinSize((1, round(lines * self.GetCharHeight())))
-            self._lines.Add(control, 0, wx.EXPAND | wx.ALL, self.FromDIP(GAP))
-        body.SetSizer(self._lines)
+        self._headings = {topic: wx.StaticText(body, label=topic) for topic in form.topics}
+        body.SetSizer(self._lay_out_body())
         body.SetupScrolling(scroll_x=False)
         whole = wx.BoxSizer(wx.VERTICAL)
         whole.Add(body, 1, wx.EXPAND | wx.ALL, self.FromDIP(GAP))
@@ -51,27 +49,47 @@ class Page(wx.Panel):
         body.Bind(wx.EVT_SIZE, self._resized)
         self._arrange()
 
+    def _lay_out_body(self) -> Any:
+        """The first field, the table's rows and their account, and then the other fields."""
+        lines, gap = wx.BoxSizer(wx.VERTICAL), self.FromDIP(GAP)
+        lines.Add(self._places[self.form.main], 0, wx.EXPAND)
+        for control, height in ((self._preview, ROWS_SHOWN + 4.5), (self._told, 4.6)):
+            control.SetMinSize((1, round(height * self.GetCharHeight())))
+            lines.Add(control, 0, wx.EXPAND | wx.ALL, gap)
+        above = {names[0]: self._headings[topic] for topic, names in self.form.topics.items()}
+        for name in list(self.form.fields)[1:]:
+            if name in above:
+                above[name].SetFont(self.GetFont().Bold().Larger())
+                lines.Add(above[name], 0, wx.ALL, gap)
+            lines.Add(self._places[name], 0, wx.EXPAND)
+        return lines
+
     def _foot(self) -> list[Any]:
+        """Three rows: the topics, the command, and the buttons."""
+        more = wx.StaticText(self, label="&More:")
+        self._ticks = {topic: wx.CheckBox(self, label=topic) for topic in self.form.topics}
         label = wx.StaticText(self, label="The same, as a command")
         self._command = named(wx.TextCtrl(self, style=wx.TE_READONLY), label.GetLabel())
-        self._more = wx.CheckBox(self, label="&More")
-        self._afresh = wx.Button(self, label="Start &afresh")
+        afresh = wx.Button(self, label="Start &afresh")
         self._status = wx.StaticText(self, style=wx.ST_ELLIPSIZE_END | wx.ST_NO_AUTORESIZE)
         self._gauge = named(wx.Gauge(self), "Progress")
         self.run, self._cancel = wx.Button(self, label="&Run"), wx.Button(self, wx.ID_CANCEL)
-        self._more.Bind(wx.EVT_CHECKBOX, self._show_more)
-        self._afresh.Bind(wx.EVT_BUTTON, self._start_afresh)
+        for topic, tick in self._ticks.items():
+            tick.Bind(wx.EVT_CHECKBOX, partial(self._show_topic, topic))
+        afresh.Bind(wx.EVT_BUTTON, self._start_afresh)
         self.run.Bind(wx.EVT_BUTTON, self._run)
         self._cancel.Bind(wx.EVT_BUTTON, self.stop)
-        rows = []
-        buttons = self._more, self._afresh, self._status, self._gauge, self.run, self._cancel
-        for controls in ((label, self._command), buttons):
-            rows.append(row := wx.BoxSizer())
-            for each in controls:
-                stretches = each in (self._command, self._status)
-                flags = wx.ALIGN_CENTRE | wx.LEFT | wx.RIGHT | wx.RESERVE_SPACE_EVEN_IF_HIDDEN
-                row.Add(each, stretches, flags, self.FromDIP(GAP))
-        return rows
+        rows = {
+            wx.WrapSizer(): (more, *self._ticks.values()),
+            wx.BoxSizer(): (label, self._command),
+            wx.BoxSizer(): (afresh, self._status, self._gauge, self.run, self._cancel),
+        }
+        flags = wx.ALIGN_CENTRE | wx.LEFT | wx.RIGHT | wx.RESERVE_SPACE_EVEN_IF_HIDDEN
+        for row, controls in rows.items():
+            for control in controls:
+                stretches = control in (self._command, self._status)
+                row.Add(control, stretches, flags, self.FromDIP(GAP))
+        return list(rows)
 
     def open(self) -> None:
         """Come into view. The first time, a glance fills in the fields while the rest is read."""
@@ -103,11 +121,12 @@ class Page(wx.Panel):
     def press(self, letter: str) -> bool:
         """Do what Alt and a letter stand for, if anything. Windows would look only in one field."""
         if letter == "M":
-            self._more.SetValue(not self._more.GetValue())
-        actions = {"M": self._show_more, "A": self._start_afresh, "R": self._run}
-        if letter in actions:
-            actions[letter](None)
-        return letter in actions
+            next(iter(self._ticks.values())).SetFocus()
+        elif letter == "A":
+            self._start_afresh(None)
+        elif letter == "R":
+            self._run(None)
+        return letter in ("M", "A", "R")
 
     def _run(self, _event: Any) -> None:
         self.check(is_run=True)
@@ -208,37 +227,37 @@ class Page(wx.Panel):
             self.form.start_afresh()
             self.check()
 
-    def _show_more(self, _event: Any) -> None:
+    def _show_topic(self, topic: str, _event: Any) -> None:
         self._arrange()
-        if self._more.GetValue():
-            first = self._fields[next(n for n in self.form.fields if n not in self.form.basic)]
-            first.focus()
-            top = self._body.CalcUnscrolledPosition(first.GetPosition()).y
+        if self._ticks[topic].GetValue():
+            self._fields[self.form.topics[topic][0]].focus()
+            top = self._body.CalcUnscrolledPosition(self._headings[topic].GetPosition()).y
             self._body.Scroll(0, top // self._body.GetScrollPixelsPerUnit()[1])
 
     def _show_field(self, name: str) -> Field:
         """Each is made when it is first needed, since a job has dozens."""
         if name not in self._fields:
             self._fields[name] = field = Field(self._body, self.form, name, self._edited)
-            order = [each for each in self.form.fields if each in self._fields]
-            at = order.index(name)
-            if at > 1:
-                field.MoveAfterInTabOrder(self._fields[order[at - 1]])
-            # The table's rows and their account stand under the first field.
-            self._lines.Insert(at and at + 2, field, 0, wx.EXPAND | wx.ALL, self.FromDIP(GAP))
+            self._places[name].Add(field, 1, wx.ALL, self.FromDIP(GAP))
+            made = [each for each in self.form.fields if each in self._fields]
+            # The second field follows the table's rows, as it does without help.
+            if (at := made.index(name)) > 1:
+                field.MoveAfterInTabOrder(self._fields[made[at - 1]])
         return self._fields[name]
 
     def _arrange(self) -> None:
-        """Show the basic fields, and any other that holds something or is at fault."""
+        """Show the basic fields, those of a ticked topic, and any that is in use or at fault."""
         form, answers = self.form, self.form.answers
-        wanted = {*form.in_view, self._faulty}
+        ticked = (names for topic, names in form.topics.items() if self._ticks[topic].GetValue())
+        wanted = form.in_view.union([self._faulty], *ticked)
         with wx.FrozenWindow(self):
             for name in form.fields:
-                if self._more.GetValue() or name in wanted:
+                if name in wanted:
                     self._show_field(name).fill(answers.get(name, []))
-                    self._fields[name].Show()
-                elif name in self._fields:
-                    self._fields[name].Hide()
+                if name in self._fields:
+                    self._fields[name].Show(name in wanted)
+            for topic, heading in self._headings.items():
+                heading.Show(not wanted.isdisjoint(form.topics[topic]))
             self._relayout()
 
     def _mark(self, name: str, message: str = "", *, is_urgent: bool = False) -> None:

@@ -148,7 +148,10 @@ def test_without_excel_every_control_has_a_name_and_a_run_can_be_cancelled(windo
     (folder / "large.csv").write_text("Student,Percentile\n" + rows)
     window("start", "window", rf"{FOLDER}\large.csv")
     window("wait_for", SETTLED)
-    window("keys", "95{Tab}{Tab}{Tab}{Tab}{Tab}{Tab}0.9{Alt+M}")
+    window("keys", "95{Tab}{Tab}{Tab}{Tab}{Tab}{Tab}0.9")
+    # Each topic is ticked, which takes the focus to its first field.
+    for earlier in reversed(range(len(Form("report").topics))):
+        window("keys", "{Alt+M}" + "{Tab}" * earlier + "{Space}")
     window("wait_for", "(?s)Rank within.*Ready")
     names = window("spoken_names")
     assert {"Cut", "Cut: choose a file", "Only these rows 1 value", "Rows used"} <= set(names)

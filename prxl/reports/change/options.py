@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Literal
+from typing import ClassVar, Literal
 
 from prxl.core.domains import FINITE, POSITIVE, PROPORTION
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
@@ -28,6 +28,11 @@ class ChangeOptions(ReadingOptions):
         *("id", "term", "first", "second", "match"),
         *("score", "sem", "percentile", "rel", "projection"),
     )
+    topics: ClassVar = {
+        "Terms side by side": ("score_2", "sem_2", "percentile_2", "rel_2"),
+        "Growth targets": ("target", "projection_row"),
+        "Norms and tables": ("norms", "norms_2", "norms_term", "norms_sheet", "norms_sheet_2"),
+    }
     examples = (
         "prxl change export.csv --id StudentID --term Term --first Fall --second Spring\n"
         "    --match Subject --score RIT --sem SEM --percentile Percentile -o change.xlsx\n"

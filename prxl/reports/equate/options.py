@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
+from typing import ClassVar
 
 from prxl.core.errors import UnreadableError, option
 from prxl.core.files import PathLike
@@ -43,6 +44,18 @@ class EquatingOptions(ReadingOptions):
 
     command = "equate"
     basic = "x", "y", "y_source", "anchor", "anchor_kind", "cut"
+    topics: ClassVar = {
+        "Groups": ("paired", "score", "count", "students", "y_anchor"),
+        "Calculation": ("method", "smoothing", "amount", "bandwidth", "weight"),
+        "Scoring": (
+            *("key", "y_key", "items", "y_items", "unscored", "y_unscored", "max_points", "blanks"),
+        ),
+        "Ranges and codes": (
+            *("x_range", "y_range", "anchor_range", "missing", "x_missing", "y_missing"),
+            *("x_step", "y_step", "anchor_step"),
+        ),
+        "Rows and columns": ("where", "y_where"),
+    }
     examples = (
         'prxl equate scores.xlsx --x "Form B" --y "Form A" --cut 28 -o equating.xlsx\n'
         "prxl equate new.csv old.csv --anchor Q1:Q15 --anchor-kind internal --cut 42 -o out.xlsx"

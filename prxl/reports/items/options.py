@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
+from typing import ClassVar
 
 from prxl.core.errors import UnreadableError, option
 from prxl.core.files import PathLike
@@ -24,6 +25,13 @@ class ItemsOptions(ReadingOptions):
 
     command = "items"
     basic = "cut", "key"
+    topics: ClassVar = {
+        "Scoring": ("items", "unscored", "max_points", "blanks", "domain", "strata"),
+        "Bank and IRT": (
+            *("bank", "model", "old_form", "old_cut", "theta_cut", "free", "d", "bank_sheet"),
+        ),
+        "Groups": ("dif",),
+    }
     examples = (
         "prxl items answers.csv --cut 42 -o items.xlsx\n"
         "prxl items answers.csv --bank bank.xlsx --old-form Form=2026 --old-cut 42 -o items.xlsx"

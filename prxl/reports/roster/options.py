@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from math import nan
-from typing import Literal
+from typing import ClassVar, Literal
 
 from prxl.accuracy.observed import BAND_METHODS, NATIONAL_GROUP, BandMethod
 from prxl.accuracy.picking import mean_of
@@ -40,6 +40,11 @@ class RosterOptions(ReadingOptions):
 
     command = "report"
     basic = "cut", "cut_score", "below", "percentile", "rel", "score", "sem", "match"
+    topics: ClassVar = {
+        "Norms and tables": (
+            *("norms", "local_norms", "norms_sheet", "rel_sheet", "cut_sheet", "cut_score_sheet"),
+        ),
+    }
     examples = (
         "prxl report roster.xlsx --percentile Reading --rel 0.9 --cut 95 -o report.xlsx\n"
         "prxl report state.csv --score Scale --sem CSEM --cut-score Proficient=2430 -o levels.xlsx"

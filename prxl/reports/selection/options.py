@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from itertools import combinations
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class SelectionOptions(ReadingOptions):
 
     command = "select"
     basic = "test", "correlation", "rule"
+    topics: ClassVar = {"Long files": ("test_column", "percentile"), "Calculation": ("weight",)}
     examples = (
         "prxl select roster.xlsx --test Ability 0.95 95 --test Maths 0.9 90\n"
         "    --correlation Ability Maths 0.7 --rule and -o selection.xlsx"
