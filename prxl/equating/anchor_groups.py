@@ -1,9 +1,9 @@
 """The anchor-test (NEAT) design: two groups that may differ, and items that both took."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -12,15 +12,17 @@ from prxl.core.arrays import Array, one_number
 from prxl.core.domains import CLOSED_PROPORTION, choose
 from prxl.core.errors import NotAvailableError, OutOfRangeError, UnreadableError, option
 from prxl.core.screening import SLACK
-from prxl.equating.designs import Design, count_pairs, draw
+from prxl.equating.designs import Batches, Design, Seed, count_pairs, draw
 from prxl.equating.distribution import ScoreDistribution
-from prxl.equating.form import Form
+from prxl.equating.form import Form, Pair
 from prxl.equating.joint import Joint
 from prxl.equating.moments import tally
 from prxl.equating.scale import Scale, find_scale
 
 AnchorKind = Literal["internal", "external"]
 ANCHOR_KINDS: tuple[AnchorKind, ...] = get_args(AnchorKind)
+# Resampled tables are kept for the next method, up to this many counts.
+_MOST_KEPT = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,28 +78,30 @@ class AnchorGroups(Design):
     def joint_cells(self) -> int:
         return self.x_joint.counts.size + self.y_joint.counts.size
 
-    def forms(self) -> tuple[Form, Form]:
+    def forms(self) -> Pair:
         x, y = super().forms()
         return replace(x, anchored=self.x_joint), replace(y, anchored=self.y_joint)
 
-    def resample(
-        self, x: Form, y: Form, samples: int, generator: np.random.Generator
-    ) -> tuple[Form, Form]:
-        first, second = (
-            replace(joint, counts=draw(joint.counts[0], samples, generator), drawn_from=joint)
-            for joint in (self.x_joint, self.y_joint)
-        )
-        return x.with_joint(first), y.with_joint(second)
+    def resamples(self, x: Form, y: Form, batches: Batches, rng: Seed) -> Iterator[Pair]:
+        is_kept = isinstance(rng, int) and self.joint_cells * sum(batches) <= _MOST_KEPT
+        for tables in (_kept_tables if is_kept else _drawn_tables)(self, batches, rng):
+            yield x.with_joint(tables[x.name]), y.with_joint(tables[y.name])
 
-    def swapped(self) -> "AnchorGroups":
-        return self._swapped
 
-    # Swapping twice gives this very design, by which its resamples are remembered.
-    @cached_property
-    def _swapped(self) -> "AnchorGroups":
-        other = AnchorGroups(self.y, self.x, self.y_joint, self.x_joint)
-        vars(other)["_swapped"] = self
-        return other
+def _drawn_tables(design: AnchorGroups, batches: Batches, rng: Seed) -> Iterable[dict[str, Joint]]:
+    """Each batch's resampled tables, by the form's name."""
+    generator = np.random.default_rng(rng)
+    for samples in batches:
+        yield {
+            name: replace(joint, counts=draw(joint.counts[0], samples, generator), drawn_from=joint)
+            for name, joint in (("X", design.x_joint), ("Y", design.y_joint))
+        }
+
+
+# A report sets a dozen methods side by side, each way round, on the same resamples.
+@lru_cache(maxsize=2)
+def _kept_tables(design: AnchorGroups, batches: Batches, rng: Seed) -> Iterable[dict[str, Joint]]:
+    return list(_drawn_tables(design, batches, rng))
 
 
 def _shared_scale(one: Scale, other: Scale) -> Scale:

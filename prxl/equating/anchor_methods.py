@@ -14,7 +14,7 @@ import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError
-from prxl.equating.form import Conversion, Form
+from prxl.equating.form import Conversion, Form, Pair
 from prxl.equating.joint import Joint, JointMoments
 from prxl.equating.methods import (
     CircleArc,
@@ -37,7 +37,6 @@ class AnchorMethod(Method):
 
     link_kind: ClassVar[type[Method]] = Linear
     needs_spread = True
-    is_weighted = False
 
     def __init__(self, bandwidth: float | None = None) -> None:
         super().__init__(bandwidth)
@@ -64,7 +63,7 @@ class Chained(AnchorMethod):
     name = "chained"
     link_kind: ClassVar[type[Method]] = _ChainLink
 
-    def fit(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def fit(self, x: Form, y: Form) -> Pair:
         (x, x_anchor), (y, y_anchor) = (self.link.fit(form, form.anchor) for form in (x, y))
         return (
             replace(x, anchor_bandwidth=x_anchor.bandwidth),
@@ -120,7 +119,7 @@ class FrequencyEstimation(AnchorMethod):
     link_kind: ClassVar[type[Method]] = Equipercentile
     is_weighted = True
 
-    def fit(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def fit(self, x: Form, y: Form) -> Pair:
         if self.bandwidths is None:
             return x, y
         first, second = self.link.fit(*self._synthetic(x, y))
@@ -156,7 +155,12 @@ class FrequencyEstimation(AnchorMethod):
 
         return at
 
-    def _synthetic(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def set_aside(self, x: Form, y: Form) -> tuple[float, float]:
+        is_lost = _synthetic_anchors(x.joint, y.joint)[0] == 0
+        on_x, on_y = (float(form.joint.anchor.counts[is_lost].sum()) for form in (x, y))
+        return on_x, on_y
+
+    def _synthetic(self, x: Form, y: Form) -> Pair:
         """Each form as the synthetic population would have scored on it."""
         anchors = shares(_synthetic_anchors(x.joint, y.joint))
         forms = []
@@ -192,15 +196,6 @@ def _synthetic_anchors(x: Joint, y: Joint) -> Array:
             "to match the other: use a chained method."
         )
     return is_common * (x.weight * first + y.weight * second)
-
-
-def set_aside(method: Method, x: Form, y: Form) -> tuple[float, float]:
-    """How many students of each group the method leaves out, for want of a match on the anchor."""
-    if not isinstance(method, FrequencyEstimation):
-        return 0.0, 0.0
-    is_lost = _synthetic_anchors(x.joint, y.joint)[0] == 0
-    first, second = (float(np.sum(form.joint.anchor.counts[is_lost])) for form in (x, y))
-    return first, second
 
 
 class SyntheticLine(AnchorMethod):

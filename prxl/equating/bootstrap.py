@@ -1,25 +1,16 @@
 """Standard errors of equating, from equating again on resampled students."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-
 import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError
-from prxl.equating.anchor_groups import AnchorGroups
-from prxl.equating.designs import Design
+from prxl.equating.designs import Design, Seed
 from prxl.equating.form import Conversion, Form
 from prxl.equating.gaussian import MAX_TERMS
-from prxl.equating.joint import Joint
 from prxl.equating.procedure import Procedure
-
-Seed = int | np.random.Generator | None
 
 MAX_RESAMPLED_SCORES = 10_000_000
 _SCORES_AT_ONCE = 200_000
-# Resampled tables are kept for the next method, up to this many counts.
-_MOST_KEPT = 5_000_000
 
 
 class Bootstrap:
@@ -34,18 +25,14 @@ class Bootstrap:
         self._replications = replications
         self._limit = min(MAX_RESAMPLED_SCORES, MAX_TERMS // curves)
         size = x.observed.scale.size + y.observed.scale.size
-        # A cell of a joint table counts as a tenth of a score, as no conversion keeps the cells.
-        cells = design.joint_cells and max(design.joint_cells, x.cells.size + y.cells.size - size)
+        # A smoothed joint table has more cells than those that were drawn.
+        cells = max(design.joint_cells, x.cells.size + y.cells.size - size)
+        # A cell counts as a tenth of a score, as no conversion keeps the cells.
         self._check_work(max(size, cells // 10))
         at_once = max(_SCORES_AT_ONCE // (size + cells), 1)
         batches = tuple(min(at_once, replications - at) for at in range(0, replications, at_once))
-        is_small = design.joint_cells * replications <= _MOST_KEPT
-        if isinstance(design, AnchorGroups) and isinstance(rng, int) and is_small:
-            resamples = _shared_resamples(design, x, y, batches, rng)
-        else:
-            resamples = _resamples(design, x, y, batches, rng)
         self._conversions: list[Conversion] = []
-        for xs, ys in resamples:
+        for xs, ys in design.resamples(x, y, batches, rng):
             try:
                 samples = procedure.refit(xs), procedure.refit(ys)
                 self._conversions.append(procedure.conversion(*samples))
@@ -73,25 +60,3 @@ class Bootstrap:
                 f"the limit of {self._limit:,} for their product: round the scores to a coarser "
                 "step."
             )
-
-
-def _resamples(
-    design: Design, x: Form, y: Form, batches: tuple[int, ...], rng: Seed
-) -> Iterator[tuple[Form, Form]]:
-    generator = np.random.default_rng(rng)
-    return (design.resample(x, y, samples, generator) for samples in batches)
-
-
-def _shared_resamples(
-    design: AnchorGroups, x: Form, y: Form, batches: tuple[int, ...], rng: int
-) -> Iterator[tuple[Form, Form]]:
-    """A report sets a dozen methods side by side, each way round, on the same resamples."""
-    is_inverse = x.name == "Y"
-    for tables in _kept_tables(design.swapped() if is_inverse else design, batches, rng):
-        first, second = tables[::-1] if is_inverse else tables
-        yield x.with_joint(first), y.with_joint(second)
-
-
-@lru_cache(maxsize=2)
-def _kept_tables(design: Design, batches: tuple[int, ...], rng: int) -> list[tuple[Joint, Joint]]:
-    return [(x.joint, y.joint) for x, y in _resamples(design, *design.forms(), batches, rng)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from prxl.core.arrays import Array
-from prxl.equating.form import Form
+from prxl.equating.form import Pair
 from prxl.equating.methods import Gradient
 from prxl.equating.moments import shares
 from prxl.equating.smoothings import Smoothing
@@ -11,9 +11,7 @@ from prxl.equating.smoothings import Smoothing
 _DERIVATIVES_AT_ONCE = 500_000
 
 
-def delta_errors(
-    gradient: Gradient, smoothing: Smoothing, forms: tuple[Form, Form], positions: Array
-) -> Array:
+def delta_errors(gradient: Gradient, smoothing: Smoothing, forms: Pair, positions: Array) -> Array:
     """The standard error at each position, in steps of Y, for two independent groups.
 
     Each group adds the variance of its students' influence, over their number. Bandwidths and

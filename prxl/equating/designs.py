@@ -1,6 +1,7 @@
 """Who took which form. A design gives each form's distribution, and resamples its own students."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -10,9 +11,13 @@ from numpy.typing import NDArray
 from prxl.core.arrays import Array
 from prxl.core.errors import NotAvailableError
 from prxl.equating.distribution import ScoreDistribution
-from prxl.equating.form import Form
+from prxl.equating.form import Form, Pair
 from prxl.equating.moments import shares, tally, tally_rows
 from prxl.equating.scale import Scale
+
+Seed = int | np.random.Generator | None
+# How many resamples are drawn at once, in each of several turns.
+Batches = tuple[int, ...]
 
 REPLICATIONS = 1000
 
@@ -31,32 +36,26 @@ class Design(ABC):
         """How many combinations of scores a resample draws. Separate groups have none."""
         return 0
 
-    def forms(self) -> tuple[Form, Form]:
+    def forms(self) -> Pair:
         """The two forms, as observed."""
         return Form("X", self.x, self.x.counts[None]), Form("Y", self.y, self.y.counts[None])
 
     @abstractmethod
-    def resample(
-        self, x: Form, y: Form, samples: int, generator: np.random.Generator
-    ) -> tuple[Form, Form]:
-        """The fitted forms, with a row of unsmoothed counts for each new sample of the students."""
+    def resamples(self, x: Form, y: Form, batches: Batches, rng: Seed) -> Iterator[Pair]:
+        """For each batch, the fitted forms with a row of unsmoothed counts for each new sample.
 
-    @abstractmethod
-    def swapped(self) -> "Design":
-        """The same students, with Y as the first form."""
+        An inverse equating gives form Y first, so forms are told apart by their names.
+        """
 
 
 class RandomGroups(Design):
     """Each form was taken by its own group, and the groups are equivalent."""
 
-    def resample(
-        self, x: Form, y: Form, samples: int, generator: np.random.Generator
-    ) -> tuple[Form, Form]:
-        xs, ys = draw(self.x.counts, samples, generator), draw(self.y.counts, samples, generator)
-        return replace(x, counts=xs), replace(y, counts=ys)
-
-    def swapped(self) -> "RandomGroups":
-        return RandomGroups(self.y, self.x)
+    def resamples(self, x: Form, y: Form, batches: Batches, rng: Seed) -> Iterator[Pair]:
+        generator = np.random.default_rng(rng)
+        for samples in batches:
+            xs, ys = (draw(form.observed.counts, samples, generator) for form in (x, y))
+            yield replace(x, counts=xs), replace(y, counts=ys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +82,12 @@ class SingleGroup(Design):
     def joint_cells(self) -> int:
         return len(self.counts)
 
-    def resample(
-        self, x: Form, y: Form, samples: int, generator: np.random.Generator
-    ) -> tuple[Form, Form]:
-        drawn = draw(self.counts, samples, generator)
-        return (
-            replace(x, counts=tally_rows(self.x_points, drawn, self.x.scale.size)),
-            replace(y, counts=tally_rows(self.y_points, drawn, self.y.scale.size)),
-        )
-
-    def swapped(self) -> "SingleGroup":
-        return SingleGroup(self.y, self.x, self.y_points, self.x_points, self.counts)
+    def resamples(self, x: Form, y: Form, batches: Batches, rng: Seed) -> Iterator[Pair]:
+        generator, points = np.random.default_rng(rng), {"X": self.x_points, "Y": self.y_points}
+        for samples in batches:
+            drawn = draw(self.counts, samples, generator)
+            xs, ys = (tally_rows(points[f.name], drawn, f.observed.scale.size) for f in (x, y))
+            yield replace(x, counts=xs), replace(y, counts=ys)
 
 
 def count_pairs(

@@ -20,7 +20,8 @@ from prxl.core.arrays import (
     require_same_labels,
 )
 from prxl.core.domains import CLOSED_PROPORTION, FINITE, POSITIVE
-from prxl.core.errors import NotAvailableError, OutOfRangeError, UnreadableError
+from prxl.core.errors import NotAvailableError, OutOfRangeError, UnreadableError, blaming, option
+from prxl.core.screening import MisfitError
 from prxl.equating.moments import tally
 from prxl.equating.scale import MAX_STEPS, NOISE, Scale, find_scale
 from prxl.equating.uniform import UniformKernel
@@ -145,6 +146,20 @@ def score_range(name: str, ends: Numbers) -> dict[str, float]:
     if numbers.size != 2 or np.isnan(numbers).any():
         raise UnreadableError(f"{name} must be two numbers: the lowest and highest possible score.")
     return {"low": float(numbers[0]), "high": float(numbers[1])}
+
+
+def screened_scale(
+    place: str, scores: Array, counts: Array | None, prefix: str, ends: Numbers, step: float | None
+) -> Scale:
+    """The scale of some scores. A refusal names their `place`, and options with this `prefix`."""
+    cures = {"range": option(f"{prefix}range"), "step": option(f"{prefix}step")}
+    declared = score_range(cures["range"], ends)
+    with blaming(f"In {place}"):
+        try:
+            return ScoreDistribution(scores, counts, step=step, **declared).scale
+        except MisfitError as error:
+            why = error.complaint.format(drop="leave it out", **cures)
+            raise OutOfRangeError(f"the score {error.score:.15g} {why}.") from None
 
 
 def one_column(name: str, values: Numbers) -> Array:

@@ -81,3 +81,7 @@ class Form:
                 f"Form {self.name} has {steps:,} steps, and the limit for normal kernels and "
                 f"splines is {MAX_CURVED_STEPS:,}: round its scores to a coarser step."
             )
+
+
+# The form that is converted, and the form that it is converted to.
+Pair = tuple[Form, Form]

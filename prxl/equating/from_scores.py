@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prxl.core.arrays import Array, Numbers, labels_of, require_same_labels
-from prxl.core.errors import InputError, OutOfRangeError, UnreadableError
-from prxl.core.screening import MisfitError
+from prxl.core.arrays import Numbers, labels_of, require_same_labels
+from prxl.core.errors import UnreadableError
 from prxl.equating.anchor_groups import AnchorGroups, AnchorKind, GroupScores
 from prxl.equating.designs import RandomGroups, SingleGroup
-from prxl.equating.distribution import ScoreDistribution, one_column, score_range
+from prxl.equating.distribution import ScoreDistribution, one_column, score_range, screened_scale
 from prxl.equating.methods import MethodName
 from prxl.equating.procedure import AnchorMethodName, AnchorSmoothingName, Procedure
 from prxl.equating.result import Equating
-from prxl.equating.scale import Scale
 from prxl.equating.smoothings import SmoothingName
 
 
@@ -155,8 +153,10 @@ def equate_anchor(
                 "give a row for each student."
             )
         weights = rest[0] if rest else None
-        total = _scale(f"{form}_totals", own, weights, form, step, ends)
-        part = _scale(f"{form}_anchors", common, weights, "anchor", anchor_step, anchor_range)
+        total = screened_scale(f"{form}_totals", own, weights, f"{form}_", ends, step)
+        part = screened_scale(
+            f"{form}_anchors", common, weights, "anchor_", anchor_range, anchor_step
+        )
         return GroupScores(
             own, common, weights, total, part, lambda row: f"Entry {row + 1} of {form}_totals"
         )
@@ -164,23 +164,3 @@ def equate_anchor(
     x = group("x", x_totals, x_anchors, x_counts, x_step, x_range)
     y = group("y", y_totals, y_anchors, y_counts, y_step, y_range)
     return Equating.fit(AnchorGroups.of(x, y, anchor, weight), procedure)
-
-
-def _scale(
-    name: str,
-    scores: Array,
-    counts: Array | None,
-    prefix: str,
-    step: float | None,
-    ends: Sequence[float] | None,
-) -> Scale:
-    """The scale of one column, once it is screened. A refusal names the column and its options."""
-    cures = {"drop": "leave it out", "range": f"{prefix}_range", "step": f"{prefix}_step"}
-    declared = score_range(cures["range"], ends)
-    try:
-        return ScoreDistribution(scores, counts, step=step, **declared).scale
-    except MisfitError as error:
-        why = error.complaint.format(**cures)
-        raise OutOfRangeError(f"In {name}, the score {error.score:.15g} {why}.") from None
-    except InputError as error:
-        raise type(error)(f"In {name}: {error.marked}") from None

@@ -10,7 +10,7 @@ import numpy as np
 from prxl.core.arrays import Array, one_number
 from prxl.core.domains import Domain
 from prxl.core.errors import OutOfRangeError, UnreadableError
-from prxl.equating.form import Conversion, Form
+from prxl.equating.form import Conversion, Form, Pair
 from prxl.equating.gaussian import GaussianKernel, best_bandwidth, window_width
 from prxl.equating.moments import mean_and_sd
 from prxl.equating.scale import MAX_STEPS, Scale
@@ -47,6 +47,8 @@ class Method(ABC):
     uses_moments = False
     # Whether this is the equipercentile equating that Lord's formula and Kolen's spline are for.
     is_textbook = False
+    # Whether the groups' weights in a synthetic population bear on it.
+    is_weighted = False
 
     def __init__(self, bandwidth: float | None = None) -> None:
         if self.bandwidths is None and bandwidth is not None:
@@ -64,7 +66,7 @@ class Method(ABC):
                 "needs some spread: use another method."
             )
 
-    def fit(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def fit(self, x: Form, y: Form) -> Pair:
         """The smoothed forms, with their bandwidths."""
         x, y = (replace(form, bandwidth=self.bandwidth_of(form)) for form in (x, y))
         return x, y
@@ -88,6 +90,10 @@ class Method(ABC):
     def backward(self, x: Form, y: Form) -> Conversion:
         """The conversion from Y that undoes the one from X."""
         return self.conversion(y, x)
+
+    def set_aside(self, x: Form, y: Form) -> tuple[float, float]:
+        """How many students of each group it leaves out, for want of a match on the anchor."""
+        return 0.0, 0.0
 
 
 class Equipercentile(Method):
@@ -234,7 +240,7 @@ class CircleArc(Method):
     name = "circlearc"
     uses_moments = needs_ends = True
 
-    def fit(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def fit(self, x: Form, y: Form) -> Pair:
         if not self._arc(x, y).rises:
             raise OutOfRangeError(
                 "The forms differ so much that a circle-arc would not rise all the way: check the "

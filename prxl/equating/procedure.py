@@ -5,7 +5,7 @@ from typing import Literal
 
 from prxl.core.domains import choose
 from prxl.equating import anchor_methods
-from prxl.equating.form import Conversion, Form
+from prxl.equating.form import Conversion, Form, Pair
 from prxl.equating.methods import METHODS, Gradient, Method
 from prxl.equating.smoothings import ANCHOR_SMOOTHINGS, SMOOTHINGS, Smoothing
 
@@ -75,7 +75,7 @@ class Procedure:
         """Whether this is the textbook's unsmoothed equipercentile equating."""
         return self.method.is_textbook and type(self.smoothing) is Smoothing
 
-    def fit(self, x: Form, y: Form) -> tuple[Form, Form]:
+    def fit(self, x: Form, y: Form) -> Pair:
         """Smooth the forms, and make the choices that the settings leave to the data."""
         smoothed = []
         for form in (x, y):

@@ -10,10 +10,9 @@ import numpy as np
 from prxl.core.arrays import Array, Numbers, Result, elementwise, floats, one_number
 from prxl.core.domains import FINITE, POSITIVE, Domain
 from prxl.core.errors import OutOfRangeError
-from prxl.equating.anchor_methods import set_aside
-from prxl.equating.bootstrap import Bootstrap, Seed
+from prxl.equating.bootstrap import Bootstrap
 from prxl.equating.delta_method import delta_errors
-from prxl.equating.designs import REPLICATIONS, Design, SingleGroup
+from prxl.equating.designs import REPLICATIONS, Design, Seed, SingleGroup
 from prxl.equating.form import Conversion, Form
 from prxl.equating.moments import describe
 from prxl.equating.procedure import Procedure
@@ -42,7 +41,7 @@ class Equating:
     """The conversion of scores on form X to the scale of form Y. Call it on any X scores.
 
     `x` and `y` each hold a form's `observed` distribution, `fitted` counts, `degree` and
-    `bandwidth`.
+    `bandwidth`. In an `inverse` they have changed places, but the `design` is the same.
     """
 
     design: Design
@@ -92,7 +91,7 @@ class Equating:
         """The conversion from Y to X. It accepts every equivalent that this one can give."""
         low, high = self._convert(np.array([[-0.5, self.x.observed.scale.size - 0.5]]))[0]
         margins = max(-low, 0.5), max(high - (self.y.observed.scale.size - 1), 0.5)
-        return Equating(self.design.swapped(), self.procedure.reversed(), self.y, self.x, margins)
+        return Equating(self.design, self.procedure.reversed(), self.y, self.x, margins)
 
     @cached_property
     def has_formula(self) -> bool:
@@ -112,7 +111,7 @@ class Equating:
     @property
     def set_aside(self) -> tuple[float, float]:
         """The students on X and on Y whose anchor score the other group lacks, if that matters."""
-        return set_aside(self.procedure.method, self.x, self.y)
+        return self.procedure.method.set_aside(self.x, self.y)
 
     @elementwise(x=FINITE)
     def standard_error(self, x: Numbers) -> Result:

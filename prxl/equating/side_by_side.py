@@ -58,6 +58,11 @@ class Carried(NamedTuple):
     set_aside: tuple[float, float] = (0, 0)
     failure: str = ""
 
+    @property
+    def named(self) -> tuple[str, str]:
+        """The method and the smoothing."""
+        return self.method, self.smoothing
+
 
 def carry(result: Equating, y_score: float) -> Carried:
     """One equating's answer."""
@@ -101,9 +106,9 @@ def compare_methods(
     `equate` takes a method's name and a smoothing's.
     """
     rows = []
-    for named in dict.fromkeys([*COMPARED, *((method, "none") for method in more), used[:2]]):
+    for named in dict.fromkeys([*COMPARED, *((method, "none") for method in more), used.named]):
         try:
-            rows.append(used if named == used[:2] else carry(equate(*named), y_score))
+            rows.append(used if named == used.named else carry(equate(*named), y_score))
         except OutOfRangeError as error:
             rows.append(Carried(*named, failure=str(error)))
     return rows

@@ -1,15 +1,17 @@
 """Two groups' answers, calibrated together, as a design and as methods of equating."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Literal
+from itertools import compress
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from prxl.core.arrays import Array
-from prxl.equating.designs import Design
-from prxl.equating.form import Conversion, Form
+from prxl.equating.anchor_groups import AnchorGroups
+from prxl.equating.designs import Batches, Design, Seed
+from prxl.equating.form import Conversion, Form, Pair
 from prxl.equating.methods import Method
 from prxl.irt.calibration import RESAMPLES, Calibration
 from prxl.irt.fitting import Marks, ModelName, calibrate
@@ -18,6 +20,14 @@ from prxl.irt.scoring import Abilities, observed_conversion, true_equivalents
 from prxl.reliability.item_scores import ItemScores
 
 IrtMethodName = Literal["rasch", "irttrue", "irtobserved"]
+
+
+class FormItems(NamedTuple):
+    """A form's marks, the columns that are `common`, and which of them all its total counts."""
+
+    marks: ItemScores
+    common: Indices
+    is_counted: Flags
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,55 +50,44 @@ class CalibratedGroups(Design):
 
     @classmethod
     def of(
-        cls,
-        totals: Design,
-        marks: tuple[ItemScores, ItemScores],
-        common: tuple[Indices, Indices],
-        counted: tuple[Flags, Flags],
-        model: ModelName,
-        weight: float,
+        cls, totals: AnchorGroups, x: FormItems, y: FormItems, model: ModelName
     ) -> "CalibratedGroups":
-        """From each form's marks, the columns that are `common`, and those that its total counts.
-
-        Y's group sets the scale, and X's has this `weight` in the synthetic population.
-        """
-        (x, y), on_y = marks, np.arange(len(marks[1].names))
-        is_new = ~np.isin(np.arange(len(x.names)), common[0])
-        on_x = len(on_y) + is_new.cumsum() - 1
-        on_x[common[0]] = common[1]
-        names = [*y.names, *np.array(x.names)[is_new].tolist()]
-        groups = np.repeat([0, 1], [y.students, x.students])
+        """Y's group sets the scale. The fit has Y's items, and then those that only X has."""
+        is_new = ~np.isin(np.arange(x.marks.items), x.common)
+        names = [*y.marks.names, *compress(x.marks.names, is_new)]
+        y_columns, x_columns = np.arange(y.marks.items), y.marks.items + is_new.cumsum() - 1
+        x_columns[x.common] = y.common
+        groups = np.repeat([0, 1], [y.marks.students, x.marks.students])
         scores, points = np.zeros((len(groups), len(names))), np.zeros(len(names))
         lacked = np.ones((2, len(names)), dtype=bool)
-        by_group = np.split(scores, [y.students])
-        for group, (own, columns) in enumerate([(y, on_y), (x, on_x)]):
-            by_group[group][:, columns], lacked[group, columns] = own.scores, False
-            points[columns] = np.maximum(points[columns], own.max_points)
+        by_group = np.split(scores, [y.marks.students])
+        for group, (marks, columns) in enumerate([(y.marks, y_columns), (x.marks, x_columns)]):
+            by_group[group][:, columns], lacked[group, columns] = marks.scores, False
+            points[columns] = np.maximum(points[columns], marks.max_points)
         found = calibrate(Marks(names, points, scores, lacked[groups]), model, groups=groups)
-        for columns in (on_x, on_y):
+        for columns in (x_columns, y_columns):
             found.require_form(columns)
-        population = Abilities.normal(found.means, found.sds, weight)
-        return cls(totals.x, totals.y, found, on_x[counted[0]], on_y[counted[1]], population)
+        population = Abilities.normal(found.means, found.sds, totals.x_joint.weight)
+        x_items, y_items = x_columns[x.is_counted], y_columns[y.is_counted]
+        return cls(totals.x, totals.y, found, x_items, y_items, population)
 
-    def forms(self) -> tuple[Form, Form]:
+    def forms(self) -> Pair:
         return self._with(*super().forms(), [self.calibration.items])
 
-    def resample(
-        self, x: Form, y: Form, samples: int, generator: np.random.Generator
-    ) -> tuple[Form, Form]:
-        return self._with(x, y, self.calibration.resampled(samples, generator))
+    def resamples(self, x: Form, y: Form, batches: Batches, rng: Seed) -> Iterator[Pair]:
+        generator = np.random.default_rng(rng)
+        for samples in batches:
+            yield self._with(x, y, self.calibration.resampled(samples, generator))
 
-    def swapped(self) -> "CalibratedGroups":
-        return replace(self, x=self.y, y=self.x, x_items=self.y_items, y_items=self.x_items)
-
-    def _with(self, x: Form, y: Form, samples: Sequence[Items]) -> tuple[Form, Form]:
-        def calibrated(form: Form, own: Indices) -> Form:
-            curves = [each.take(own) for each in samples]
+    def _with(self, x: Form, y: Form, samples: Sequence[Items]) -> Pair:
+        def calibrated(form: Form) -> Form:
+            counted = self.x_items if form.name == "X" else self.y_items
+            curves = [items.take(counted) for items in samples]
             return CalibratedForm(
                 form.name, form.observed, form.counts, curves=curves, population=self.population
             )
 
-        return calibrated(x, self.x_items), calibrated(y, self.y_items)
+        return calibrated(x), calibrated(y)
 
 
 class TrueScore(Method):

@@ -242,7 +242,7 @@ FULL = {"x_range": (0, 10), "y_range": (0, 10), "anchor_range": (0, 4)}
         ((SMALL[0], [1, 2, 3]), {}, "4 scores but x_anchors has 3"),
         (([5, None], [None, 2]), {}, "No student on form X has both"),
         ((pd.Series([5, 6]), pd.Series([1, 2], [1, 0])), {}, "labels"),
-        (([5, 6, 8, 99], SMALL[1]), {}, "In x_totals, the score 99 stands apart.* give x_range"),
+        (([5, 6, 8, 99], SMALL[1]), {}, "In x_totals: the score 99 stands apart.* give `x_range`"),
     ],
 )
 def test_what_is_refused(x, options, words):
@@ -270,7 +270,7 @@ def test_resamples_that_methods_share_are_those_that_each_would_draw(scores, met
 
 def test_a_smoothed_resample_keeps_its_own_moments(scores):
     result = equate_anchor(*scores, anchor="internal", method="chained", smoothing="loglinear")
-    drawn, _ = result.design.resample(result.x, result.y, 50, np.random.default_rng(0))
+    drawn, _ = next(result.design.resamples(result.x, result.y, (50,), 0))
     smoothed = result.procedure.refit(drawn)
     for found, own in zip(smoothed.joint.moments(), drawn.joint.moments(), strict=True):
         assert abs(found - own).max() < 0.05 * own.std()

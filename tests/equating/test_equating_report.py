@@ -159,7 +159,7 @@ def test_the_workbook(tmp_path):
             "count='N'",
         ),
         (COUNTS, {"score": "score", "paired": True}, "one row of one table"),
-        (COUNTS, {"score": "new"}, "both scores and counts"),
+        (COUNTS, {"score": "new"}, "need a column each"),
         (COUNTS + "3,-1,0\n", {"score": "score"}, "in.csv, row 5, column 'New' is -1"),
         (STUDENTS, {"y": "NEW"}, "both name the column"),
         (STUDENTS + "S6,1-2,1\n", {}, "in.csv, row 7, column 'New' is \"1-2\""),
@@ -197,6 +197,12 @@ def test_a_shorter_form_may_share_the_column_of_scores(run):
 def test_counted_pairs_that_lack_a_score_are_left_out(run):
     report = run("New,Old,Count\n0,1,5\n1,2,3\nABS,3,2\n,2,6\n1,,1\n", count="count")
     assert list(report.students.values()) == [(8, 8), (2, 0), (6, 1), (1, 8)]
+
+
+def test_one_forms_code_is_a_real_score_beside_it_in_counted_pairs(run):
+    text = "New,Old,Count\n0,2,5\n1,3,3\n2,4,4\n3,0,9\n"
+    report = run(text, count="count", y_missing=0, method="mean")
+    assert report.equating(1) == pytest.approx(3)
 
 
 def test_a_scale_table_may_give_ranges_of_raw_scores(run):

@@ -1,31 +1,31 @@
 """Reading two item files, of which some items are common, as totals and anchor scores."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
-from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, option
-from prxl.core.screening import MisfitError
+from prxl.core.errors import InputError, UnreadableError, option
 from prxl.core.typed import has_digit
 from prxl.equating.anchor_groups import AnchorGroups, GroupScores
-from prxl.equating.distribution import ScoreDistribution, score_range
+from prxl.equating.distribution import screened_scale
 from prxl.equating.drift import are_unlike
 from prxl.equating.scale import Scale
 from prxl.equating.scale_table import ScaleTable, link_covariance
-from prxl.irt.calibrated_groups import CalibratedGroups
+from prxl.irt.calibrated_groups import CalibratedGroups, FormItems
 from prxl.irt.fitting import ModelName
+from prxl.irt.items import Flags, Indices
 from prxl.reports.equate.options import EquatingOptions
-from prxl.reports.equate.samples import FormRequest, GroupSample, anchor_request, form_requests
+from prxl.reports.equate.samples import FormRequest, Sample, form_requests
 from prxl.reports.options import points_option
 from prxl.tables.cells import name_key, value_key
 from prxl.tables.headings import may_part_tests
 from prxl.tables.item_files import ItemFile, ItemRequest, read_item_file
 from prxl.tables.key_files import AnswerKey
 from prxl.tables.reading import Values, several_names
+from prxl.tables.score_tables import DeclaredScale
 
 _SAME = "same"
 _OF_EACH_FORM = "anchor", "items", "unscored", "key", "where"
@@ -33,23 +33,39 @@ _OF_EACH_FORM = "anchor", "items", "unscored", "key", "where"
 
 @dataclass(frozen=True, eq=False)
 class _MarkedForm:
+    """A form's `file`, and where among its items the `common` ones are."""
+
     request: FormRequest
     file: ItemFile
-    common: NDArray[np.intp]
+    common: Indices
 
     @property
     def names(self) -> list[str]:
+        """The common items' headings."""
         return [self.file.items.names[at] for at in self.common]
+
+    @cached_property
+    def marks(self) -> Array:
+        """Each student's marks on the common items."""
+        return self.file.items.scores[:, self.common]
+
+    def place(self, student: int) -> str:
+        """Where a student's total is, for a message."""
+        table = self.file.table
+        return f"In {table.name}, the total of row {table.numbers[self.file.items.kept][student]}"
 
 
 @dataclass(frozen=True, eq=False)
 class CommonItems:
-    """Both forms' marks, with the common items matched one to one."""
+    """Both forms' marks, with the common items matched one to one.
 
+    The anchor is those of them that are `kept`, which is all unless some have drifted.
+    """
+
+    asked: EquatingOptions
     x: _MarkedForm
     y: _MarkedForm
-    anchor: FormRequest
-    is_internal: bool
+    kept: Flags
 
     @classmethod
     def read(cls, asked: EquatingOptions) -> "CommonItems":
@@ -81,7 +97,7 @@ class CommonItems:
                 )
         for own, other in ((first, second), (second, first)):
             _refuse_other_points(own, other)
-        return cls(first, second, anchor_request(asked, x), asked.anchor_kind == "internal")
+        return cls(asked, first, second, np.ones(len(first.common), dtype=bool))
 
     @property
     def names(self) -> list[str]:
@@ -90,62 +106,62 @@ class CommonItems:
         return [own if own == other else f"{own} ({other} on Y)" for own, other in pairs]
 
     @property
-    def marks(self) -> tuple[Array, Array]:
-        """Each group's marks on the common items."""
-        x, y = (form.file.items.scores[:, form.common] for form in (self.x, self.y))
-        return x, y
-
-    @property
     def points(self) -> Array:
         """What each common item is worth. One group may have had nobody with full marks."""
         x, y = (form.file.items.max_points[form.common] for form in (self.x, self.y))
         return np.maximum(x, y)
 
+    @cached_property
+    def design(self) -> AnchorGroups:
+        """The design of their totals and anchor scores."""
+        x, y = self._group(self.x), self._group(self.y)
+        return AnchorGroups.of(x, y, self.asked.anchor_kind, self.asked.weight)
+
+    def sample(self, form: _MarkedForm) -> Sample:
+        """Where a form's totals came from."""
+        origin = f"{self._counted(form).sum()} items of {form.request.table_name}"
+        return Sample(origin, form.file.account.counts, form.file.account)
+
+    def calibrated(self, model: ModelName) -> CalibratedGroups:
+        """Both forms on one scale. A common item that is not `kept` is fitted apart on each."""
+        x, y = (
+            FormItems(form.file.items, form.common[self.kept], self._counted(form))
+            for form in (self.x, self.y)
+        )
+        return CalibratedGroups.of(self.design, x, y, model)
+
     def covariance(self, scales: ScaleTable | None, raws: Array | float) -> Array:
         """That of this link with the one that made Y's table, if Y's students were in both."""
-        items, totals = self.y.file.items, self._sample(self.y, None).scores.totals
+        items, totals = self.y.file.items, self._totals(self.y)
         common = {value_key(name) for name in scales.common} if scales else set()
-        earlier = np.array([value_key(name) in common for name in items.names])
-        if not scales or earlier.sum() != len(common) or not scales.is_from(totals):
+        was_common = np.array([value_key(name) in common for name in items.names])
+        if not scales or was_common.sum() != len(common) or not scales.is_from(totals):
             return np.zeros_like(raws)
-        return link_covariance(totals, (items.scores @ earlier, self.marks[1].sum(axis=1)), raws)
+        return link_covariance(totals, (items.scores @ was_common, self.y.marks.sum(axis=1)), raws)
 
-    def samples(self, kept: NDArray[np.bool_] | None = None) -> tuple[GroupSample, GroupSample]:
-        """The totals and anchor scores, where the anchor is the `kept` common items, or all."""
-        return self._sample(self.x, kept), self._sample(self.y, kept)
-
-    def calibrated(
-        self, totals: AnchorGroups, model: ModelName, kept: NDArray[np.bool_] | None = None
-    ) -> CalibratedGroups:
-        """Both forms on one scale. A common item that is not `kept` is fitted apart on each."""
-        x, y, used = self.x, self.y, slice(None) if kept is None else kept
-        marks = x.file.items, y.file.items
-        common, counted = (x.common[used], y.common[used]), (self._counted(x), self._counted(y))
-        return CalibratedGroups.of(totals, marks, common, counted, model, totals.x_joint.weight)
-
-    def _counted(self, form: _MarkedForm) -> NDArray[np.bool_]:
+    def _counted(self, form: _MarkedForm) -> Flags:
         """Which of a form's items are in its total."""
-        return self.is_internal | ~np.isin(np.arange(form.file.items.items), form.common)
+        is_common = np.isin(np.arange(form.file.items.items), form.common)
+        return ~is_common | (self.asked.anchor_kind == "internal")
 
-    def _sample(self, form: _MarkedForm, kept: NDArray[np.bool_] | None) -> GroupSample:
-        items, request = form.file.items, form.request
-        used = slice(None) if kept is None else kept
-        counted = self._counted(form)
-        points = items.max_points.copy()
+    def _totals(self, form: _MarkedForm) -> Array:
+        return (form.file.items.scores @ self._counted(form)).round(9)
+
+    def _group(self, form: _MarkedForm) -> GroupScores:
+        def scale(sums: Array, declared: DeclaredScale, full_marks: float) -> Scale:
+            ends = (0, full_marks) if declared.ends is None else declared.ends
+            place = f"the sums of {form.request.table_name}"
+            return screened_scale(place, sums, None, declared.prefix, ends, declared.step)
+
+        points = form.file.items.max_points.copy()
         points[form.common] = self.points
-        totals = (items.scores @ counted).round(9)
-        anchors = items.scores[:, form.common[used]].sum(axis=1).round(9)
-        anchor_ends = self.anchor.ends if kept is None else None
-        scores = GroupScores(
-            totals,
-            anchors,
-            None,
-            _scale(totals, request, request.ends or (0, float(points @ counted))),
-            _scale(anchors, self.anchor, anchor_ends or (0, self.points[used].sum())),
-            lambda row: f"In {form.file.table.name}, the total of row {_row(form.file, row)}",
-        )
-        origin = f"{counted.sum():.0f} items of {request.table_name}"
-        return GroupSample(origin, scores, form.file.account.counts, form.file.account)
+        totals, anchors = self._totals(form), (form.marks @ self.kept).round(9)
+        total_scale = scale(totals, form.request.scale, points[self._counted(form)].sum())
+        anchor = self.asked.scale("anchor")
+        if not self.kept.all():
+            anchor = anchor._replace(ends=None)
+        anchor_scale = scale(anchors, anchor, self.points[self.kept].sum())
+        return GroupScores(totals, anchors, None, total_scale, anchor_scale, form.place)
 
 
 def _both(
@@ -215,8 +231,7 @@ def _marked(
         # The file's own total may leave out the common items, which may not be known yet.
         checks_totals=bool(common),
     )
-    reading = replace(form.reading, missing=form.reading.missing | form.own_codes)
-    file = read_item_file(form.source, reading, request)
+    file = read_item_file(form.source, replace(form.reading, missing=form.codes), request)
     names = [file.table.header[at] for at in file.table.roles["anchor"]]
     for name in names:
         if name not in file.items.names:
@@ -238,17 +253,3 @@ def _refuse_other_points(own: _MarkedForm, other: _MarkedForm) -> None:
                 f"{most:g} in {other.file.table.name}: mark it alike on both forms, or leave it "
                 f"out of {option('anchor')}."
             )
-
-
-def _scale(scores: Array, request: FormRequest, ends: Sequence[float]) -> Scale:
-    declared = score_range(option(f"{request.name}_range"), ends)
-    cures = {name: option(f"{request.name}_{name}") for name in ("range", "step")}
-    try:
-        return ScoreDistribution(scores, step=request.step, **declared).scale
-    except MisfitError as error:
-        why = error.complaint.format(drop=f"add {option('missing')}", **cures)
-        raise OutOfRangeError(f"In {request.table_name}, a sum of {error.score:g} {why}.") from None
-
-
-def _row(file: ItemFile, student: int) -> int:
-    return int(file.table.numbers[file.items.kept][student])

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
-from prxl.core.errors import OutOfRangeError, concerning, option
+from prxl.core.errors import OutOfRangeError, concerning, option, worded
 from prxl.equating.anchor_groups import AnchorGroups
-from prxl.equating.designs import Design, RandomGroups, SingleGroup
 from prxl.equating.drift import FEWEST_COMMON_ITEMS, item_drift
 from prxl.equating.group_checks import advised, check_anchor
 from prxl.equating.moments import describe
@@ -31,7 +29,7 @@ from prxl.irt.calibrated_groups import IRT_METHODS
 from prxl.reports.equate import words
 from prxl.reports.equate.common_items import CommonItems
 from prxl.reports.equate.options import EquatingOptions
-from prxl.reports.equate.samples import NO_COUNT, WITH_A_BLANK, WITH_A_CODE, read_forms, read_groups
+from prxl.reports.equate.samples import Sample, read_forms, read_groups
 from prxl.reports.scale_options import require_own_students
 from prxl.tables.accounts import Account
 from prxl.tables.scale_files import (
@@ -47,142 +45,143 @@ from prxl.tables.scale_files import (
 )
 
 RANK = "X percentile rank"
-_UNPAIRED = "Left out, with no score on the other form"
+# The paragraphs' headings, in their order.
+_ON_THE_ANSWER = "Caution", "How sure", "Cut", "Chain", "Forms", "Groups", "Drift"
+_HEADINGS = *_ON_THE_ANSWER, "Method", "Other methods", "Assumption", "Precision"
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """An equating and what is said of it, as `EquatingReport` describes them."""
+    """An equating and what is said of it, as `EquatingReport` describes them.
+
+    `y_score` is the pass mark if it `is_cut`, and otherwise Y's mean. `link` is that score carried
+    by this equating alone, and `carried` has the error of any earlier links too.
+    """
 
     equating: Equating
+    y_score: float
+    is_cut: bool
+    link: Carried
+    carried: Carried
     table: dict[str, Array]
     students: dict[str, tuple[float, float]]
-    paragraphs: dict[str, str]
-    finding: str
-    carried: Carried
     accounts: Sequence[Account]
+    finding: str
+    paragraphs: dict[str, str]
     interval: Sequence[float] = ()
     methods: Sequence[Carried] = ()
     common_items: dict[str, Any] = field(default_factory=dict)
 
+    def saying(self, finding: str, paragraphs: Mapping[str, str]) -> "Findings":
+        """With this finding and some more paragraphs, in the words of the user's door."""
+        texts = {**self.paragraphs, **paragraphs}
+        ordered = {heading: worded(texts[heading]) for heading in _HEADINGS if texts.get(heading)}
+        return replace(self, finding=worded(finding), paragraphs=ordered)
+
 
 def of_groups(asked: EquatingOptions, scales: ScaleTable | None) -> Findings:
     """Equate forms that the same students took, or equivalent groups. `scales` is Y's table."""
-    named = asked.method or "equipercentile", asked.bandwidth, asked.smoothing or "none"
-    procedure, (x, y) = Procedure.named(*named, asked.amount), read_forms(asked)
-    design: Design = RandomGroups(x.distribution, y.distribution)
-    if asked.is_paired:
-        design = SingleGroup.of(
-            x.scores, y.scores, x.weights, x.distribution.scale, y.distribution.scale
-        )
+    method, smoothing = asked.method or "equipercentile", asked.smoothing or "none"
+    procedure = Procedure.named(method, asked.bandwidth, smoothing, asked.amount)
+    design, x, y = read_forms(asked)
     result = Equating.fit(design, procedure)
-    # What can refuse the user's input comes before the bootstrap, which can be slow.
-    y_score, has_cut = _y_score(result, asked, scales), asked.cut is not None
-    link = carry(result, y_score)
-    found = with_earlier_links(result, link, scales)
-    table, failure = _conversion_table(result, found, scales, asked)
+    found = _findings(result, asked, scales, x, y)
+    has_ends = bool(asked.given.keys() & {"score", "count", "x_range"})
     has_pairs = asked.can_pair and np.intersect1d(x.account.used, y.account.used).size > 0
-    texts = {
-        "Cut": words.cut(result, y_score, found) if has_cut else "",
-        "Chain": words.chain(scales, link),
-        "Forms": words.forms(result, [x.origin, y.origin], has_ends=x.has_stated_ends),
+    paragraphs = {
+        "Forms": words.forms(design, [x.origin, y.origin], has_ends=has_ends),
         "Method": words.method(result),
         "Assumption": words.assumption(result, might_be_paired=has_pairs),
-        "Precision": words.precision(result, failure),
     }
-    unpaired = x.scored - result.x.observed.total, y.scored - result.y.observed.total
-    reasons = {
-        WITH_A_CODE: (x.codes, y.codes),
-        WITH_A_BLANK: (x.blanks, y.blanks),
-        _UNPAIRED: unpaired,
-    }
-    of_rows = (
-        {why: n for why, n in each.account.counts.items() if why not in (*reasons, NO_COUNT)}
-        for each in (x, y)
-    )
-    students, accounts = _students_used(result, reasons, *of_rows), [x.account, y.account]
-    if asked.is_paired:
-        lone = np.array(x.rows)[np.isnan(x.scores + y.scores)]
-        accounts = [each.without({_UNPAIRED: lone}) for each in accounts]
-    answer = words.finding(result, y_score, found, is_cut=has_cut)
-    finding = f"{words.warning(result)} {answer}".lstrip()
-    return Findings(result, table, students, texts, finding, found, _named(accounts))
+    return found.saying(f"{words.warning(result)} {found.finding}".lstrip(), paragraphs)
 
 
 def of_anchor(asked: EquatingOptions, scales: ScaleTable | None) -> Findings:
     """The same through common items, by the method asked for, or else by the advised one."""
     smoothing = asked.smoothing or "none"
-    named = asked.method or ("chainedlinear" if smoothing == "none" else "chained"), smoothing
+    method = asked.method or ("chainedlinear" if smoothing == "none" else "chained")
     is_chosen = bool(asked.given.keys() & {"method", "bandwidth", "smoothing"})
-    if is_chosen and asked.method not in IRT_METHODS:
+    if is_chosen and method not in IRT_METHODS:
         # A wrong setting is refused before the files are read.
-        Procedure.for_anchor(named[0], asked.bandwidth, smoothing)
-    items = CommonItems.read(asked) if asked.has_items else None
-    x, y = items.samples() if items else read_groups(asked)
-    design = AnchorGroups.of(x.scores, y.scores, str(asked.anchor_kind), asked.weight)
+        Procedure.for_anchor(method, asked.bandwidth, smoothing)
+    if items := CommonItems.read(asked) if asked.has_items else None:
+        design, x, y = items.design, items.sample(items.x), items.sample(items.y)
+    else:
+        design, x, y = read_groups(asked)
     _refuse_unlike_anchors(design)
     equate, advice, obstacle = _equater(design, items), advised(design), ""
     try:
-        result = equate(*named, asked.bandwidth) if is_chosen else equate(*advice)
+        result = equate(method, smoothing, asked.bandwidth) if is_chosen else equate(*advice)
     except OutOfRangeError as error:
         if is_chosen:
             raise
         result, obstacle = equate("chainedlinear", "none"), str(error)
-    y_score, has_cut = _y_score(result, asked, scales), asked.cut is not None
-    link, checks = carry(result, y_score), check_anchor(design)
-    covariance = float(items.covariance(scales, y_score)) if items else 0
-    found = with_earlier_links(result, link, scales, covariance)
-    interval = match_interval(design, y_score, found.match, found.error)
-    table, failure = _conversion_table(result, found, scales, asked, items)
+    found, checks = _findings(result, asked, scales, x, y, items), check_anchor(design)
+    interval = match_interval(design, found.y_score, found.carried.match, found.carried.error)
     # The 2PL takes seconds, so it joins the other methods only where IRT was asked for.
-    irt = list(IRT_METHODS) if asked.method in IRT_METHODS else ["rasch"] if items else []
-    methods = compare_methods(equate, link, y_score, irt)
-    columns, drift = _check_items(result, design, items, y_score)
-    cautions = words.cautions(checks) + ([drift] if drift else [])
-    kind = "counts towards the total" if design.is_internal else "is outside the total"
-    anchor = f" The anchor {kind}, with {design.x_joint.anchor.scale}."
+    irt = list(IRT_METHODS) if method in IRT_METHODS else ["rasch"] if items else []
+    methods = compare_methods(equate, found.link, found.y_score, irt)
+    columns, drift = _check_items(result, items, found.y_score)
+    cautions = " ".join([*words.cautions(checks), drift]).strip()
     has_ends = design.x.scale.is_declared and design.y.scale.is_declared
-    texts = {
-        "Caution": " ".join(cautions),
-        "How sure": words.how_sure(interval, design.x.scale, is_cut=has_cut),
-        "Cut": words.cut(result, y_score, found) if has_cut else "",
-        "Chain": words.chain(scales, link),
-        "Forms": words.forms(result, [x.origin, y.origin], anchor, has_ends=has_ends),
+    paragraphs = {
+        "Caution": cautions,
+        "How sure": words.how_sure(interval, design.x.scale, is_cut=found.is_cut),
+        "Forms": words.forms(design, [x.origin, y.origin], has_ends=has_ends),
         "Groups": words.groups(checks),
         "Drift": "" if drift else words.steady(len(items.names) if items else None),
         "Method": words.anchor_method(result, advice, obstacle),
         "Other methods": words.table_notes(methods),
         "Assumption": words.ANCHOR_ASSUMPTION,
+    }
+    finding = found.finding + (" Read the caution below first." if cautions else "")
+    found = replace(found, interval=interval, methods=methods, common_items=columns)
+    return found.saying(finding, paragraphs)
+
+
+def _findings(
+    result: Equating,
+    asked: EquatingOptions,
+    scales: ScaleTable | None,
+    x: Sample,
+    y: Sample,
+    items: CommonItems | None = None,
+) -> Findings:
+    """What is found in every design."""
+    # What can refuse the user's input comes before the bootstrap, which can be slow.
+    y_score, is_cut = _y_score(result, asked, scales), asked.cut is not None
+    link = carry(result, y_score)
+    covariance = float(items.covariance(scales, y_score)) if items else 0
+    carried = with_earlier_links(result, link, scales, covariance)
+    table, failure = _conversion_table(result, carried, scales, asked, items)
+    students = _students_used(result, x.left_out, y.left_out)
+    accounts = [
+        replace(sample.account, name=f"Form {form}, in {sample.account.name}")
+        for form, sample in (("X", x), ("Y", y))
+    ]
+    finding = words.finding(result, y_score, carried, is_cut=is_cut)
+    texts = {
+        "Cut": words.cut(result, y_score, carried) if is_cut else "",
+        "Chain": words.chain(scales, link),
         "Precision": words.precision(result, failure),
     }
-    reasons = {"Of those, set aside as unmatched": result.set_aside}
-    students = _students_used(result, reasons, x.left_out, y.left_out)
-    finding = words.finding(result, y_score, found, is_cut=has_cut)
-    finding += " Read the caution below first." if cautions else ""
-    figures = found, _named([x.account, y.account]), interval, methods, columns
-    return Findings(result, table, students, texts, finding, *figures)
+    return Findings(
+        result, y_score, is_cut, link, carried, table, students, accounts, finding, texts
+    )
 
 
-def _equater(
-    design: AnchorGroups, items: CommonItems | None, kept: NDArray[np.bool_] | None = None
-) -> Callable[..., Equating]:
+def _equater(design: AnchorGroups, items: CommonItems | None) -> Callable[..., Equating]:
     """What equates these groups by a method's name. Methods of one IRT model share its fit."""
-    calibrated = items and cache(partial(items.calibrated, design, kept=kept))
+    calibrated = cache(items.calibrated) if items else None
 
     def equate(method: str, smoothing: str, bandwidth: float | None = None) -> Equating:
         if calibrated and method in IRT_METHODS:
             chosen = IRT_METHODS[method]()
-            return Equating.fit(
-                calibrated(chosen.model), Procedure(chosen, Smoothing(None, chosen))
-            )
+            procedure = Procedure(chosen, Smoothing(None, chosen))
+            return Equating.fit(calibrated(chosen.model), procedure)
         return Equating.fit(design, Procedure.for_anchor(method, bandwidth, smoothing))
 
     return equate
-
-
-def _named(accounts: Sequence[Account]) -> list[Account]:
-    pairs = zip("XY", accounts, strict=True)
-    return [replace(each, name=f"Form {form}, in {each.name}") for form, each in pairs]
 
 
 def _y_score(result: Equating, asked: EquatingOptions, scales: ScaleTable | None) -> float:
@@ -227,13 +226,11 @@ def _conversion_table(
 
 
 def _students_used(
-    result: Equating,
-    reasons: Mapping[str, tuple[float, float]],
-    x: Mapping[str, float],
-    y: Mapping[str, float],
+    result: Equating, x: Mapping[str, float], y: Mapping[str, float]
 ) -> dict[str, tuple[float, float]]:
-    """The counts on each form, and those left out: for shared `reasons`, or a form's own."""
-    reasons = {**reasons, **{why: (x.get(why, 0), y.get(why, 0)) for why in {**x, **y}}}
+    """The counts on each form, and then those that were left out, by reason."""
+    reasons = {"Of those, set aside as unmatched": result.set_aside}
+    reasons |= {why: (x.get(why, 0), y.get(why, 0)) for why in {**x, **y}}
     left_out = {reason: counts for reason, counts in reasons.items() if max(counts) > 1e-9}
     used = result.x.observed.total, result.y.observed.total
     return {"Students used": used, **(left_out or {"Left out": (0, 0)})}
@@ -253,12 +250,12 @@ def _refuse_unlike_anchors(design: AnchorGroups) -> None:
 
 
 def _check_items(
-    result: Equating, design: AnchorGroups, items: CommonItems | None, y_score: float
+    result: Equating, items: CommonItems | None, y_score: float
 ) -> tuple[dict[str, Any], str]:
     """The columns of the drift check, and the caution if any item is flagged."""
     if items is None or len(items.names) < FEWEST_COMMON_ITEMS:
         return {}, ""
-    (x, y), points = items.marks, items.points
+    x, y, points = items.x.marks, items.y.marks, items.points
     drift = item_drift(x, y, points)
     columns = {
         "Common item": items.names,
@@ -272,14 +269,10 @@ def _check_items(
         return columns, ""
     without = None
     with suppress(OutOfRangeError):
-        first, second = (sample.scores for sample in items.samples(~drift.is_flagged))
-        kind = "internal" if items.is_internal else "external"
-        steady = AnchorGroups.of(first, second, kind, design.x_joint.weight)
+        steady = replace(items, kept=~drift.is_flagged)
         method, smoothing = result.procedure.method, result.procedure.smoothing
-        equate = _equater(steady, items, ~drift.is_flagged)
+        equate = _equater(steady.design, steady)
         without = carry(equate(method.name, smoothing.name, method.bandwidth), y_score)
     names = np.array(items.names)[drift.is_flagged].tolist()
-    caution = words.drifted(
-        names, drift.shift[drift.is_flagged].tolist(), without, is_internal=items.is_internal
-    )
-    return columns, caution
+    shifts = drift.shift[drift.is_flagged].tolist()
+    return columns, words.drifted(names, shifts, without, is_internal=items.design.is_internal)

@@ -30,12 +30,11 @@ from prxl.reports.options import ReadingOptions
 from prxl.tables.attempts import Attempt
 from prxl.tables.key_files import AnswerKey
 from prxl.tables.reading import Values, several
+from prxl.tables.score_tables import DeclaredScale
 from prxl.tables.table import Source
 
-_STEP, _RANGE = (
-    "The distance between possible {} scores.",
-    "The lowest and highest {} scores possible.",
-)
+_STEP = "The distance between possible {} scores."
+_RANGE = "The lowest and highest {} scores possible."
 _ENDS = "LOW HIGH"
 
 
@@ -184,6 +183,11 @@ class EquatingOptions(ReadingOptions):
         """Whether each row of one table could have a student's two scores."""
         is_apart = self.given.keys() & {"score", "y_source", "y_where"}
         return not is_apart and self.y_sheet in (None, self.sheet)
+
+    def scale(self, name: str) -> DeclaredScale:
+        """What was declared of the scale of x, y or the anchor."""
+        ends, step = self.given.get(f"{name}_range"), self.given.get(f"{name}_step")
+        return DeclaredScale(f"{name}_", ends, step)
 
     def check(self) -> None:
         """Refuse options that do not go together."""

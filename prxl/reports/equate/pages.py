@@ -37,14 +37,14 @@ _CHART_SHEET = "Chart data"
 _DIFFERENCE, _LOW, _HIGH = "Equivalent minus X score", "Two errors below", "Two errors above"
 
 
-def equating_pages(found: Findings, cut: float | None, *, is_board: bool) -> Iterator[doc.Page]:
+def equating_pages(found: Findings, *, is_board: bool) -> Iterator[doc.Page]:
     """Every page. A board's do not count the students at each score, who may be one."""
     result, data = found.equating, _chart_data(found, is_board=is_board)
     is_whole = result.x.observed.is_whole and result.y.observed.is_whole
-    count = "#,##0" if is_whole else "General"
+    count = doc.COUNT_FORMAT if is_whole else "General"
     difference = doc.Charts(_CHART_ROWS, [_difference_chart(data)])
     # The forms are described by the rows that were chosen, which could be by name.
-    private = {"Forms", "Cut"} if cut is not None and _are_alike(result, cut) else {"Forms"}
+    private = {"Forms", "Cut"} if found.is_cut and _are_alike(result, found.y_score) else {"Forms"}
     texts = [
         doc.paragraph(text, label, is_private=label in private)
         for label, text in found.paragraphs.items()
@@ -52,11 +52,12 @@ def equating_pages(found: Findings, cut: float | None, *, is_board: bool) -> Ite
     students = [[label, *numbers] for label, numbers in found.students.items()]
     blocks: list[doc.Block] = [doc.title("Equating form X to form Y"), doc.finding(found.finding)]
     blocks += [doc.Link("The conversion table", "Conversion"), doc.GAP]
-    blocks += [*(each for each in texts if each.label in _FOR_A_BOARD), doc.GAP]
+    blocks += [*(text for text in texts if text.label in _FOR_A_BOARD), doc.GAP]
     blocks += [doc.Figures(["Students", "Form X", "Form Y"], students, [None, count, count])]
     # An anchor's checks may fill the page, so its chart is with the details.
     blocks += [] if found.methods else [doc.GAP, difference]
     yield doc.Page("Summary", _WIDTHS, blocks, label_columns=3, is_centred=True)
+
     codes = {RANK: "0.00%", STUDENTS: count}
     codes |= dict.fromkeys((EQUIVALENT, ERROR, UNROUNDED, SCALE_ERROR, *STANDARD), "0.000")
     hidden = (STUDENTS, RANK) if is_board else ()
@@ -65,15 +66,16 @@ def equating_pages(found: Findings, cut: float | None, *, is_board: bool) -> Ite
     # With scale scores and a pass mark, the usual widths would print too small.
     table = cast(doc.Figures, page.blocks[0])._replace(header_lines=3)
     yield replace(page, widths=[10] * len(shown), blocks=[table])
-    blocks = [doc.title("Details of the equating")]
-    width = 3 if cut is None else 4 if is_board else 5
-    blocks += [_every_method(found, width) if found.methods else _moments(found), doc.GAP]
-    blocks += [*(each for each in texts if each.label not in _FOR_A_BOARD), doc.GAP]
+
+    figures = _every_method(found, is_board=is_board) if found.methods else _moments(found)
+    blocks = [doc.title("Details of the equating"), figures, doc.GAP]
+    blocks += [*(text for text in texts if text.label not in _FOR_A_BOARD), doc.GAP]
     blocks += [doc.NEW_PAGE, difference] if found.methods else []
     if not is_board:
         charts = [_form_chart(data, form) for form in (result.x, result.y)]
         blocks.append(doc.Charts(_CHART_ROWS, charts))
     yield doc.Page("Details", _WIDTHS, blocks, label_columns=3, is_centred=True)
+
     if found.common_items:
         yield doc.Page.of_columns("Common items", found.common_items, _ITEM_CODES)
     if result.x.degree and is_whole:
@@ -100,16 +102,19 @@ def _are_alike(result: Equating, y_cut: float) -> bool:
     return any(round(min(share, 1 - share) * size) <= NEAR_NONE for share, size in sizes)
 
 
-def _every_method(found: Findings, width: int) -> doc.Figures:
+def _every_method(found: Findings, *, is_board: bool) -> doc.Figures:
+    codes = {"Every method": None, "Exact match": "0.00", "Standard error": "0.00"}
+    if found.is_cut:
+        codes["Pass mark"] = "General"
+    if found.is_cut and not is_board:
+        codes["Pass rate"] = "0.0%"
     rows = []
     for row in found.methods:
-        is_used = row[:2] == found.carried[:2]
-        name = title(row.method, row.smoothing) + " (used)" * is_used
-        rows.append(
-            doc.Line([name, row.match, row.error, row.mark, row.pass_rate][:width], is_used)
-        )
-    header = ["Every method", "Exact match", "Standard error", "Pass mark", "Pass rate"]
-    return doc.Figures(header[:width], rows, [None, "0.00", "0.00", "General", "0.0%"][:width])
+        is_used = row.named == found.carried.named
+        name = title(*row.named) + (" (used)" if is_used else "")
+        cells = [name, row.match, row.error, row.mark, row.pass_rate]
+        rows.append(doc.Line(cells[: len(codes)], is_used))
+    return doc.Figures(list(codes), rows, list(codes.values()))
 
 
 def _chart_data(found: Findings, *, is_board: bool) -> dict[str, Array]:

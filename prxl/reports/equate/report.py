@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from prxl.core.errors import worded
 from prxl.output.document import Document, LongList, Page
 from prxl.reports.equate.findings import Findings, of_anchor, of_groups
 from prxl.reports.equate.options import EquatingOptions
@@ -31,12 +30,9 @@ class EquatingReport(Result[EquatingOptions]):
     common_items: The columns of the check for drift, if item files were given.
     """
 
-    def __init__(self, asked: EquatingOptions, found: Findings, cut: float | None) -> None:
+    def __init__(self, asked: EquatingOptions, found: Findings) -> None:
         super().__init__(asked)
-        self._cut = cut
-        self.finding = worded(found.finding)
-        self.paragraphs = {label: worded(text) for label, text in found.paragraphs.items() if text}
-        self._found = replace(found, finding=self.finding, paragraphs=self.paragraphs)
+        self._found, self.finding, self.paragraphs = found, found.finding, found.paragraphs
         self.table, self.equating = pd.DataFrame(found.table), found.equating
         self.students, self.carried, self.methods = found.students, found.carried, found.methods
         self.accounts = found.accounts
@@ -52,7 +48,7 @@ class EquatingReport(Result[EquatingOptions]):
 
     def _sheets(self, *, is_board: bool = False) -> Iterator[Page]:
         asked, forms = self.asked, (self.equating.x, self.equating.y)
-        made = equating_pages(self._found, self._cut, is_board=is_board)
+        made = equating_pages(self._found, is_board=is_board)
         is_enough = all(form.observed.total >= asked.fewest for form in forms)
         *pages, chart_data = (replace(page, is_for_board=is_enough) for page in made)
         # Every other page has the forms' scores, or figures that would tell of a few students'.
@@ -80,5 +76,5 @@ def equating_report(asked: EquatingOptions) -> EquatingReport:
     scales = scale_of(asked)
     standard = carried_standard(scales, [plain_number("cut", cut) for cut in several(asked.cut)])
     settled = asked.but(cut=standard.match) if standard else asked
-    found = (of_anchor if asked.anchor else of_groups)(settled, scales)
-    return EquatingReport(asked, found, settled.cut)
+    findings_of = of_anchor if asked.anchor else of_groups
+    return EquatingReport(asked, findings_of(settled, scales))

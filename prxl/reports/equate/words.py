@@ -8,8 +8,8 @@ import numpy as np
 from prxl.core.errors import option
 from prxl.core.prose import exact_match, first_few
 from prxl.equating import group_checks
-from prxl.equating.anchor_methods import AnchorMethod
-from prxl.equating.designs import SingleGroup
+from prxl.equating.anchor_groups import AnchorGroups
+from prxl.equating.designs import Design, SingleGroup
 from prxl.equating.drift import FEWEST_COMMON_ITEMS
 from prxl.equating.group_checks import PLAUSIBLE_SHIFT, AnchorChecks, mean_shift
 from prxl.equating.result import Equating
@@ -106,14 +106,17 @@ def warning(result: Equating) -> str:
     return f"{text} If the forms differ in length, give both ranges."
 
 
-def forms(result: Equating, origins: Sequence[str], anchor: str = "", *, has_ends: bool) -> str:
+def forms(design: Design, origins: Sequence[str], *, has_ends: bool) -> str:
     """Where each form came from, its scale, and how to cover more than the scores seen."""
     text = " ".join(
-        f"Form {form.name} is {origin}, with {form.observed.scale}."
-        for form, origin in zip((result.x, result.y), origins, strict=True)
+        f"Form {name} is {origin}, with {form.scale}."
+        for name, form, origin in zip("XY", (design.x, design.y), origins, strict=True)
     )
-    wider = f" To cover scores beyond those seen, add {option('x_range')} and {option('y_range')}."
-    return text + anchor + ("" if has_ends else wider)
+    if isinstance(design, AnchorGroups):
+        kind = "counts towards the total" if design.is_internal else "is outside the total"
+        text += f" The anchor {kind}, with {design.x_joint.anchor.scale}."
+    wider = f"To cover scores beyond those seen, add {option('x_range')} and {option('y_range')}."
+    return text if has_ends else f"{text} {wider}"
 
 
 def method(result: Equating) -> str:
@@ -233,7 +236,7 @@ def anchor_method(result: Equating, advice: tuple[str, str], obstacle: str) -> s
         text = f"{title(*used)}. The advice {size} is {option('method', advice[0])}{smoothing}."
     if obstacle:
         text += f" That could not be used. {obstacle}"
-    if isinstance(procedure.method, AnchorMethod) and procedure.method.is_weighted:
+    if procedure.method.is_weighted:
         text += f" Form X's group has a weight of {x.joint.weight:.3g}."
     if isinstance(result.design, CalibratedGroups):
         text += f" {_calibration(result.design.calibration)}"
