@@ -5,8 +5,7 @@ from math import floor, sqrt
 from typing import NamedTuple
 
 import numpy as np
-import scipy
-from scipy.special import betainc, betaln, gammaln, xlog1py, xlogy
+from scipy.special import bdtrc, betainc, betaincinv, expit, softmax
 
 from prxl.core.arrays import Array, Numbers, one_number
 from prxl.core.domains import PROPORTION, Domain
@@ -15,8 +14,12 @@ from prxl.decisions.classification import Classification, rising_cuts
 from prxl.equating import distribution
 from prxl.equating.distribution import ScoreDistribution
 
-# The fourth moment needs a test of over three items, and the sums grow with the length squared.
+# The fourth moment needs a test of over three items. No real test is as good as the longest.
 SHORTEST, LONGEST = 3, 3_000
+# The tanh-sinh rule. Its nodes crowd to the ends of a level, where students are misplaced.
+_STEPS = np.linspace(-3, 3, 97)
+_NODES = expit(np.pi * np.sinh(_STEPS))
+_WEIGHTS = softmax(np.log(np.cosh(_STEPS) * _NODES * _NODES[::-1]))
 
 
 class TrueShares(NamedTuple):
@@ -128,49 +131,27 @@ class BinomialModel:
         return TrueShares(a, b, low, high) if low >= 0 and high <= 1 else self.two_parameters
 
     def classify(self, cuts: Numbers, step: float) -> ScoreClassification:
-        """Both tables, as finite sums over J, which is Binomial(n, B) for the unstretched beta."""
-        true, n = self.best_fit, floor(self.length + 0.5)
-        above = self.above_lowest(cuts)
-        j = np.arange(n + 1.0)
-        # A cut between two scores passes the higher. The edge is half a step below that.
-        edges = n * (np.ceil(above / step - 1e-9) - 0.5) * step / self.span
-        passing = _right_answers(true, n) @ np.clip(j[:, None] + 0.5 - edges, 0, 1)
-        reported = -np.diff(passing, prepend=1, append=0).clip(max=0)
+        """Both tables, as integrals over the ranks of the students in each true level."""
+        true, items = self.best_fit, floor(self.length + 0.5)
+        above, width = self.above_lowest(cuts), true.high - true.low
+        true_edges = ((above / self.span - true.low) / width).clip(0, 1)
+        ranks = np.r_[0, betainc(true.a, true.b, true_edges), 1][:, None]
+        sizes = np.diff(ranks, axis=0)
+        shares = true.low + width * betaincinv(true.a, true.b, ranks[:-1] + sizes * _NODES)
 
-        ways, whole = _log_choose(n, j), betaln(true.a, true.b)
-        a, b = true.a + j, true.b + n - j
-        limits = np.clip((above[:, None] / self.span - true.low) / (true.high - true.low), 0, 1)
-        truly = np.diff(betainc(a, b, limits), axis=0, prepend=0, append=1)
-        sums = np.arange(2 * n + 1)
-        both = betaln(true.a + sums, true.b + 2 * n - sums)[sums[: n + 1, None] + sums[: n + 1]]
-        return ScoreClassification(
-            truly * np.exp(ways + betaln(a, b) - whole) @ reported,
-            reported.T @ np.exp(ways[:, None] + ways + both - whole) @ reported,
-            self.length,
-            true,
-        )
+        # A cut between two scores passes the higher. The edge is half a step below that.
+        edges = items * (np.ceil(above / step - 1e-9) - 0.5) * step / self.span
+        # The number right that an edge falls in passes in part, as if spread half an item each way.
+        right, failing = np.divmod(edges + 0.5, 1)
+        reaches, beats = (bdtrc(k, items, shares[..., None]) for k in (right - 1, right))
+        passing = (1 - failing) * reaches + failing * beats
+        # By true level, node and reported level.
+        reported = -np.diff(passing, prepend=1, append=0).clip(max=0)
+        students = (sizes * _WEIGHTS)[..., None] * reported
+        twice = np.tensordot(students, reported, [(0, 1), (0, 1)])
+        return ScoreClassification(students.sum(axis=1), twice, self.length, true)
 
     def above_lowest(self, cuts: Numbers) -> Array:
         """How far each cut is above the lowest score, in rising order."""
         scale = Domain(self.lowest, round(self.lowest + self.span, 9), includes_high=True)
         return rising_cuts(cuts, scale) - self.lowest
-
-
-def _right_answers(true: TrueShares, n: int) -> Array:
-    """A row for each J: the distribution of Binomial(J, high) + Binomial(n - J, low)."""
-    if true.parameters == 2:
-        return np.eye(n + 1)
-    j, size = np.arange(n + 1.0), scipy.fft.next_fast_len(n + 1)
-    high, low = _binomials(j, true.high), _binomials(j, true.low)[::-1]
-    return scipy.fft.irfft(scipy.fft.rfft(high, size) * scipy.fft.rfft(low, size), size)[:, : n + 1]
-
-
-def _binomials(sizes: Array, chance: float) -> Array:
-    """A row for each size, from 0 up, with the chance of each number of successes."""
-    wrong = (sizes[:, None] - sizes).clip(0)
-    logs = _log_choose(sizes + wrong, sizes) + xlogy(sizes, chance) + xlog1py(wrong, -chance)
-    return np.tril(np.exp(logs))
-
-
-def _log_choose(n: Array | int, k: Array) -> Array:
-    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
