@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -46,10 +47,15 @@ class Battery:
             )
         return battery
 
+    @cached_property
+    def errors(self) -> Array:
+        """The covariances of the errors."""
+        return np.diag(1 - self.rels)
+
     @property
     def true(self) -> Array:
         """The covariances of the true scores, among themselves and with the reported ones."""
-        return self.reported - np.diag(1 - self.rels)
+        return self.reported - self.errors
 
     def listed(self, tests: Sequence[int]) -> str:
         """Such as "tests 1, 2 and 3", or "Maths and Reading"."""

@@ -12,7 +12,7 @@ from prxl.accuracy.picking import FEWEST_FITTED, FURTHEST_MEAN, Basis, has_an_ed
 from prxl.accuracy.standing import Standing
 from prxl.core.arrays import Array
 from prxl.decisions.battery import ROUNDING, Battery
-from prxl.decisions.rule_text import Truths
+from prxl.decisions.orthants import Truths
 
 # More students than this would cost time, and move no chance by as much as a point.
 _MOST_FITTED = 20_000
@@ -128,11 +128,10 @@ def _made_possible(covariance: Array, battery: Battery) -> Array:
 
     True scores must vary, and a higher score on one test must not count against another.
     """
-    errors = np.diag(1 - battery.rels)
     is_helping = np.linalg.inv(battery.reported) <= 0
     for share in np.linspace(0, 1, 100, endpoint=False):
         mixed = covariance + share * (battery.reported - covariance)
-        is_possible = np.linalg.eigvalsh(mixed - errors - battery.true / 10)[0] > ROUNDING
+        is_possible = np.linalg.eigvalsh(mixed - battery.errors - battery.true / 10)[0] > ROUNDING
         if is_possible and (np.linalg.inv(mixed)[is_helping] <= 0).all():
             return mixed
     return battery.reported

@@ -5,21 +5,19 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prxl.core.domains import PROPORTION
 from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.core.prose import ordinal
 from prxl.core.typed import read_number
 from prxl.decisions.battery import MOST_TESTS
+from prxl.decisions.orthants import Truths
 
 Joining = Literal["and", "or", "mean", "rawmean"]
 SIMPLE_RULES: tuple[Joining, ...] = ("and", "or", "mean", "rawmean")
 _LONGEST = 500
 _DEEPEST = 20
 _CUT = r"(?:>=|≥)\s*([\d.]+\s*(?:%|st|nd|rd|th)?)"
-
-Truths = NDArray[np.bool_]
 
 
 class Hurdle(NamedTuple):

@@ -25,9 +25,9 @@ from prxl.core.domains import POSITIVE, PROPORTION
 from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.core.prose import plural
 from prxl.decisions.battery import ROUNDING, Battery, for_each_test
-from prxl.decisions.orthants import LEAST_SHARE, chance_given, pattern_chance
+from prxl.decisions.orthants import LEAST_SHARE, Truths, chance_given, pattern_chance
 from prxl.decisions.population import Population
-from prxl.decisions.rule_text import Joining, Truths, cut_as_proportion, read_rule
+from prxl.decisions.rule_text import Joining, cut_as_proportion, read_rule
 
 # Beside -1, 0 and 1, for a rank that is at most, exactly and at least a percentile.
 _MISSING = 2
@@ -117,37 +117,37 @@ class SelectionRule:
         """
         z, result = ndtri(observed), np.full(len(observed), np.nan)
         kinds = np.where(np.isnan(z), _MISSING, sides)
-        patterns = (kinds + 1) @ 4 ** np.arange(z.shape[1])
-        for pattern in np.unique(patterns).tolist():
-            rows = np.flatnonzero(patterns == pattern)
+        patterns = kinds @ 4 ** np.arange(z.shape[1])
+        for pattern in set(patterns.tolist()):
+            rows = (patterns == pattern).nonzero()[0]
             if (kinds[rows[0]] != _MISSING).any():
                 result[rows] = self._of_one_kind(z[rows], kinds[rows[0]], group)
         return result
 
     def _of_one_kind(self, z: Array, kind: NDArray[np.int_], group: Population) -> Array:
         """The chances of students who have the same tests known exactly, and as bounds."""
-        exact, bounded = kind == 0, abs(kind) == 1
-        reported, sums = group.reported, self._sums
-        true = reported - np.diag(1 - self.battery.rels)
-        # The unknowns are each bounded score, turned to lie above, and the hurdles' true sums.
-        turned = np.diag(kind)[bounded]
-        with_scores = np.vstack([turned @ reported, sums @ true])
-        with_truths = np.vstack([turned, sums]) @ true
-        covariance = np.hstack([with_scores @ turned.T, with_truths @ sums.T])
-        slopes = np.linalg.solve(reported[np.ix_(exact, exact)], with_scores[:, exact].T).T
-        covariance -= slopes @ with_scores[:, exact].T
-        lead = np.nan_to_num(z - group.means).T
-        margins = slopes @ lead[exact]
-        margins[: len(turned)] -= turned @ lead
-        margins[len(turned) :] += (sums @ group.means - self._true_cuts)[:, np.newaxis]
+        # The variables are the reported scores, and then the hurdles' true sums.
+        tests, forms = len(kind), np.concatenate([np.eye(len(kind)), self._sums])
+        covariance = forms @ (group.reported - self.battery.errors) @ forms.T
+        covariance[:tests, :tests] = group.reported
+        leads = np.repeat((forms @ group.means)[:, np.newaxis], len(z), axis=1)
+        leads[:tests] -= z.T
+        leads[tests:] -= self._true_cuts[:, np.newaxis]
+        sides = np.array([*kind, *[1] * len(self.hurdles)])
+        is_exact, is_open = sides == 0, abs(sides) == 1
+        # The exact scores are given. Each other variable is turned, so that it must lie above 0.
+        with_exact, turn = covariance[is_exact][:, is_open], sides[is_open, np.newaxis]
+        slopes = np.linalg.solve(covariance[is_exact][:, is_exact], with_exact).T
+        margins = turn * (leads[is_open] - slopes @ leads[is_exact])
+        covariance = turn * turn.T * (covariance[is_open][:, is_open] - slopes @ with_exact)
+        if not (is_bounded := is_open[:tests]).any():
+            return chance_given(self._passes, margins, covariance)
         # Students with capped ranks cost the most, and often have the same ranks.
-        places = np.arange(len(z))
-        if bounded.any():
-            margins, places, _ = distinct(margins)
+        margins, places, _ = distinct(margins)
         chances = chance_given(self._passes, margins, covariance)[places]
         # Where the other scores make a range all but impossible, its students are at its very edge.
-        if bounded.any() and (is_freak := np.isnan(chances)).any():
-            chances[is_freak] = self._of_one_kind(z[is_freak], np.where(bounded, 0, kind), group)
+        if (is_freak := np.isnan(chances)).any():
+            chances[is_freak] = self._of_one_kind(z[is_freak], np.where(is_bounded, 0, kind), group)
         return chances
 
     @cached_property
@@ -212,7 +212,7 @@ def chances_under(rule: SelectionRule, observed: Array, range_end: Array, group:
             f"observed has {plural(observed.shape[-1], 'column')}, but there "
             f"are {tests} tests: give a row for each student, and a column for each test."
         )
-    sides = np.nan_to_num(2 * range_end - 1).astype(int)
+    sides = (range_end == 1).astype(int) - (range_end == 0)
     return rule.chance(observed, sides, Population.of_norms(rule.battery, group))
 
 
