@@ -148,7 +148,7 @@ class BinomialModel:
         # By true level, node and reported level.
         reported = -np.diff(passing, prepend=1, append=0).clip(max=0)
         students = (sizes * _WEIGHTS)[..., None] * reported
-        twice = np.tensordot(students, reported, [(0, 1), (0, 1)])
+        twice = np.vstack(students).T @ np.vstack(reported)
         return ScoreClassification(students.sum(axis=1), twice, self.length, true)
 
     def above_lowest(self, cuts: Numbers) -> Array:

@@ -111,20 +111,21 @@ def _standardised(margins: Array, covariance: Array) -> tuple[Array, Array]:
 
 def _without_twins(table: Array, limits: Array, correlations: Array, stakes: Array) -> Array:
     """Two variables that are really one are a step at the easier limit, and one at the harder."""
-    twins = zip(*(correlations > 1 - _NOTHING).all(axis=-1).nonzero(), strict=True)
-    if not (pair := next(([one, other] for one, other in twins if one < other), None)):
+    ones, others = np.nonzero(correlations.min(axis=-1) > 1 - _NOTHING)
+    if (ones == others).all():
         return _expected(table, limits, correlations, stakes)
+    pair = [ones[ones < others][0], others[ones < others][0]]
     (neither, other_only), (one_only, both) = np.moveaxis(table, pair, (0, 1))
     between = np.where(limits[pair[0]] < limits[pair[1]], other_only, one_only)
-    kept = [pair[0], *(at for at in range(len(limits)) if at not in pair)]
+    rest = [at for at in range(len(limits)) if at not in pair]
+    correlations = correlations[np.ix_([pair[0], *rest], [pair[0], *rest])]
+
+    def step(limit: Array, before: Array, after: Array) -> Array:
+        table = np.array(np.broadcast_arrays(before, after))
+        return _without_twins(table, np.array([limit, *limits[rest]]), correlations, stakes)
+
     harder, easier = np.sort(limits[pair], axis=0)
-    total = np.zeros(1)
-    for limit, values in ((easier, (neither, between)), (harder, (0, both - between))):
-        step, step_limits = np.stack(np.broadcast_arrays(*values)), [limit, *limits[kept[1:]]]
-        total = total + _without_twins(
-            step, np.array(step_limits), correlations[kept][:, kept], stakes
-        )
-    return total
+    return step(easier, neither, between) + step(harder, np.zeros(1), both - between)
 
 
 def _expected(table: Array, limits: Array, correlations: Array, stakes: Array) -> Array:
@@ -142,14 +143,19 @@ def _expected(table: Array, limits: Array, correlations: Array, stakes: Array) -
     # One variable starts independent of the others, and then takes on its correlations.
     first, closeness = _loosest(correlations)
     others = _others(len(limits))[first]
-    fails, passes = table.take(0, first), table.take(1, first)
-    apart = fails + (passes - fails) * ndtr(limits[first])
+    effect = _effect(table, first)
+    apart = table.take(0, first) + effect * ndtr(limits[first])
     total = _expected(apart, limits[others], correlations[others][:, others], stakes)
     path, step = _path(closeness), _at_once(_PAIRS_AT_ONCE // limits[0].size, len(limits))
     for start in range(0, len(others), step):
-        seconds = np.arange(len(others))[start : start + step]
-        total = total + _gain(passes - fails, limits, correlations, stakes, first, seconds, path)
+        places = np.arange(len(others))[start : start + step]
+        total = total + _gain(effect, limits, correlations, stakes, first, places, path)
     return total
+
+
+def _effect(table: Array, variable: int) -> Array:
+    """What one variable's pass adds, as a table over the others."""
+    return np.subtract(table.take(1, variable), table.take(0, variable))
 
 
 @cache
@@ -224,7 +230,7 @@ def _gain(
     covariance = correlations[rest[:, np.newaxis], rest][:, :, np.newaxis]
     for loadings in (on_second, on_surprise):
         covariance = covariance - loadings * loadings[:, np.newaxis]
-    joint = np.stack([effect.take(1, at) - effect.take(0, at) for at in places], axis=len(rest))
+    joint = np.stack([_effect(effect, at) for at in places], axis=len(rest))
     inner = _expected(np.expand_dims(joint, len(rest)), *_standardised(margins, covariance), stakes)
     gains[..., counts] = (factors * inner).sum(axis=(0, 1))
     return gains
