@@ -20,7 +20,7 @@ def and_list(names: Sequence[str]) -> str:
 def first_few(names: Sequence[str], most: int = 10) -> str:
     """The same, or of a long list its start, as in "A, B and 20 more"."""
     if len(names) > most:
-        return f"{', '.join(names[:most])} and {len(names) - most} more"
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
     return and_list(names)
 
 

@@ -28,6 +28,8 @@ _WRITTEN_WITH = {
     )
     for mark, other in (".,", ",.")
 }
+# Nearly every value is so, and needs none of the above.
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _BOUNDS = {"<=": "≤", ">=": "≥", "+": ">", "-": "<"}
 _FIGURE = re.compile(r"\W*\d[\d\W]*(st|nd|rd|th)?", re.IGNORECASE)
 
@@ -94,6 +96,8 @@ def readings(text: str, *, thousands: bool = True) -> dict[str, Typed]:
 
 def parse(text: str) -> Typed | None:
     """Read a value that stands alone. Only its column could say what "1,234" means."""
+    if _PLAIN.fullmatch(text):
+        return Typed(float(text))
     values = readings(text, thousands=False)
     if "." in values:
         return values["."]

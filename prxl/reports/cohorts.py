@@ -12,13 +12,13 @@ from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.prose import and_list
 from prxl.tables.cells import Cell, as_text, as_typed, held_in, name_key
-from prxl.tables.grouping import Rows, grouped, mapped
+from prxl.tables.grouping import Rows, mapped
 from prxl.tables.headings import group_kind, is_norm_group, is_percentile, needs_own_table
 from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
 from prxl.tables.norm_files import KeyedValues, Published
 from prxl.tables.scores import Parsed, Scores, Status
 from prxl.tables.table import Table
-from prxl.tables.terms import in_order, listed_as
+from prxl.tables.terms import listed_as, sorted_parts
 
 # A reliability, an SEM or a cut: one number, the name of a column, or a table by cohort.
 Setting: TypeAlias = float | str | KeyedValues
@@ -74,7 +74,7 @@ class Matching:
         """Each set of values that the table has, whatever their case, spaces or leading zeros."""
         positions, cohorts = list(map(table.find, self.columns)), []
         keys = table.keys(positions)
-        for rows in grouped(*keys) if keys else [np.arange(len(table))]:
+        for rows in sorted_parts(np.arange(len(table)), *keys):
             key = {name: column[rows[0]] for name, column in zip(self.columns, keys, strict=True)}
             shown = [as_text(table.column(at)[rows[0]]).strip() or "blank" for at in positions]
             name = ", ".join(map(" ".join, zip(self.columns, shown, strict=True)))
@@ -82,7 +82,7 @@ class Matching:
             cohorts.append(
                 Cohort(name, ", ".join(shown), (*key.values(),), theirs | self.fixed, rows)
             )
-        return sorted(cohorts, key=lambda cohort: in_order(cohort.key))
+        return cohorts
 
     def unmatched(self, table: Table) -> list[int]:
         """The table's other labels, any of which could show that a cohort mixes tests."""
@@ -147,12 +147,13 @@ def described(setting: Setting | Published) -> str:
     return f'comes from the column "{setting}"' if isinstance(setting, str) else f"is {setting:g}"
 
 
-def alike(lacking: Mapping[tuple[str, str], int]) -> Iterator[tuple[str, str, int]]:
+def by_reason(lacking: Mapping[tuple[str, str], int]) -> Iterator[tuple[str, str, int]]:
     """From counts of rows by cohort and reason: for each reason, who, why and how many rows."""
     for why in dict.fromkeys(why for _, why in lacking):
-        own = {name or "the roster": rows for (name, its), rows in lacking.items() if its == why}
-        who, *others = own
-        yield f"{len(own):,} groups, such as {who}" if others else who, why, sum(own.values())
+        counts = {name: rows for (name, reason), rows in lacking.items() if reason == why}
+        first = next(iter(counts)) or "the roster"
+        who = f"{len(counts):,} groups, such as {first}" if len(counts) > 1 else first
+        yield who, why, sum(counts.values())
 
 
 def refuse_other_groups(table: Table, matching: Matching, cohort: Cohort, part: Published) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.core.arrays import Array
@@ -13,7 +14,7 @@ from prxl.output.document import ListColumn, LongList
 from prxl.reports.pages import plain_word
 from prxl.tables.cells import Cell, Formatted, as_text, value_key
 from prxl.tables.decimal_marks import evident_marks
-from prxl.tables.grouping import Cells, Mask, mapped, numbered
+from prxl.tables.grouping import Cells, Mask, mapped
 from prxl.tables.headings import (
     is_name,
     names_a_test,
@@ -22,7 +23,7 @@ from prxl.tables.headings import (
     school_and_grade,
 )
 from prxl.tables.table import Table
-from prxl.tables.terms import in_order
+from prxl.tables.terms import sorted_parts
 
 # As a number, this would lose its leading zero or be shown as 1.2E+11.
 _IDENTIFIER = re.compile(r"\n(?:0\d|\d{12})\d*\n")
@@ -37,7 +38,7 @@ def copied(
     In a sheet, a CSV file's numbers become numbers, unless the column `is_text` or holds IDs.
     """
     cells = table.column(at) if cells is None else cells
-    name = "".join(table.header[at : at + 1])
+    name = table.heading(at)
     longest_word = max(map(len, name.split()), default=0)
     widest = max(map(_width, set(cells[:_ROWS_SAMPLED].tolist())))
     width = min(max(widest + 2, longest_word + 1, len(name) / 2 + 3, 6), _WIDEST)
@@ -50,7 +51,7 @@ def copied(
 
 def figures(name: str, values: NDArray[Any], width: int, code: str, **more: Any) -> ListColumn:
     """A column of numbers, where NaN is a blank, in the number format `code`."""
-    cells = mapped(lambda value: value if value == value else None, values)
+    cells = np.where(pd.isna(values), np.array(None), values)
     return ListColumn(name, cells, width, code, **more)
 
 
@@ -80,11 +81,9 @@ def shortlist(
     plain = placing_columns(header)
     placing = [at for at, heading in enumerate(header) if at in plain or names_a_test(heading)]
     places = np.flatnonzero(is_listed)
-    keys = [mapped(value_key, who[at].cells[places]) for at in placing]
-    parts, firsts = numbered(0 * places, *keys)
-    labels = [in_order(tuple(str(key[row]) for key in keys)) for row in firsts]
-    order = sorted(range(len(labels)), key=labels.__getitem__)
-    places = places[np.lexsort([-chances[places], np.argsort(order)[parts]])]
+    places = places[np.argsort(-chances[places], stable=True)]
+    keys = [mapped(value_key, who[at].cells) for at in placing]
+    places = np.concatenate([places[:0], *sorted_parts(places, *keys)])
     for at, column in enumerate(who if is_plain else ()):
         heading = re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name)
         widest = max(map(_width, set(column.cells[places[:_ROWS_SAMPLED]])), default=0)
@@ -92,7 +91,7 @@ def shortlist(
             name=plain_word(column.name).title() if at in plain else heading,
             width=min(column.width, max(widest + 2, 10)),
         )
-    numbers = figures("Row on Students", np.arange(len(is_listed)) + 2, 10 - is_plain, "0")
+    numbers = figures("Row on Students", np.arange(len(is_listed)) + 2, 9 if is_plain else 10, "0")
     columns = [*who, numbers, *added]
     return LongList(name, columns[:1], columns[1:]).take(places)
 

@@ -67,13 +67,10 @@ def leaning(
 ) -> str:
     """Which prior some `figures` use and why, given each cohort's basis. It tells of no result."""
     cohorts = Counter(bases)
-    clauses = [
-        words.format(
-            scores=scores, where=f" in {plural(cohorts[basis], 'group')}" * (cohorts.total() > 1)
-        )
-        for basis, words in _BASES.items()
-        if cohorts[basis]
-    ]
+    clauses = []
+    for basis in filter(cohorts.get, _BASES):
+        where = f" in {plural(cohorts[basis], 'group')}" if cohorts.total() > 1 else ""
+        clauses.append(_BASES[basis].format(scores=scores, where=where))
     if group != "auto":
         mean = "the norms" if isinstance(group, str) else f"a mean at the {ordinal(group)}"
         clauses = [f"{mean}, as was asked"]
@@ -84,7 +81,7 @@ def picking_remarks(bases: Mapping[str, Basis | None], scores: str = _SAME) -> I
     """What the user should check, given each cohort's name and basis."""
     names = [name for name, basis in bases.items() if basis is Basis.PICKED]
     if 0 < len(names) < len(bases):
-        more = "; and more" * (len(names) > _COHORTS_NAMED)
+        more = "; and more" if len(names) > _COHORTS_NAMED else ""
         yield f"Groups that seem picked by their scores: {'; '.join(names[:_COHORTS_NAMED])}{more}."
     if Basis.ROSTER in bases.values():
         cure = option("group", "norms")
@@ -113,8 +110,9 @@ def pooled_cohorts(
 
 def pooled(rows: Sequence[list[Any]], hidden: Collection[int]) -> list[list[Any]]:
     """Rows of a group's name and its counts, with the `hidden` ones added up in a last one."""
-    rest = [f"{len(hidden):,} other groups", *np.sum([rows[at][1:] for at in hidden], axis=0).flat]
-    return [row for at, row in enumerate(rows) if at not in hidden] + [rest] * bool(hidden)
+    shown = [row for at, row in enumerate(rows) if at not in hidden]
+    sums = np.sum([rows[at][1:] for at in hidden], axis=0)
+    return [*shown, [f"{len(hidden):,} other groups", *sums]] if hidden else shown
 
 
 def refuse_students_as_groups(table: Table, **groups: Sequence[str]) -> None:
@@ -171,7 +169,7 @@ def in_words(heading: str) -> str:
 def called(heading: str, *values: Cell, word: Callable[[str], str] = plain_word) -> str:
     """Some values of a column, as in "North", or "Grade 3 or 4". Bare ones get a `word` for it."""
     texts = [" ".join(as_text(value).split()) or "blank" for value in values]
-    kind = f"{word(heading)} " * all(map(_BARE.fullmatch, texts))
+    kind = f"{word(heading)} " if all(map(_BARE.fullmatch, texts)) else ""
     return kind[:1].upper() + kind[1:] + " or ".join(texts)
 
 
@@ -183,7 +181,7 @@ def origin(source: str, chosen: Mapping[str, Values]) -> str:
         for name, values in chosen.items()
         if values is not UNNAMED and not marks_counted(name)
     ]
-    made = f"Made by prxl from {'some rows of ' * (len(told) < len(chosen))}{source}."
+    made = f"Made by prxl from {'some rows of ' if len(told) < len(chosen) else ''}{source}."
     return f"{', '.join(dict.fromkeys(told))}. {made}" if told else made
 
 
@@ -194,7 +192,7 @@ def whose_rows(chosen: Mapping[str, Values]) -> str:
         for name, values in chosen.items()
         if values is not UNNAMED
     ]
-    return f"Only those whose {' and whose '.join(clauses)}." * bool(clauses)
+    return f"Only those whose {' and whose '.join(clauses)}." if clauses else ""
 
 
 def counts(

@@ -95,7 +95,8 @@ class Result(ABC, Generic[_Asked]):
                 f"{shared} is also the report's own file: give {option('board')} another name."
             )
         if max(sizes.values(), default=0) > MAX_SHEET_ROWS and not is_csv(path):
-            split = f", or split the roster with {option('by')}" * ("by" in self.asked.declared)
+            can_split = "by" in self.asked.declared
+            split = f", or split the roster with {option('by')}" if can_split else ""
             raise OutOfRangeError(
                 f"There are more than the {MAX_SHEET_ROWS:,} rows that a sheet holds: write a .csv "
                 f"file{split}."
@@ -119,8 +120,10 @@ class Result(ABC, Generic[_Asked]):
 
     def wrote(self) -> list[str]:
         """The line that names the files, if any have been written."""
-        own = [f"Wrote {and_more(self.files)}."] if self.files else []
-        return own + [f"The board's file, which names nobody, is {self.board}."] * bool(self.board)
+        lines = [f"Wrote {and_more(self.files)}."] if self.files else []
+        if self.board:
+            lines.append(f"The board's file, which names nobody, is {self.board}.")
+        return lines
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from prxl.core.prose import and_list
+from prxl.core.prose import first_few
 from prxl.tables.grouping import Rows
 
 _ROWS_NAMED = 5
@@ -68,8 +68,8 @@ class Account:
 
 def listed_rows(numbers: Rows) -> str:
     """Such as "row 5", or "rows 5, 9, 12, 14, 20 and 3 more"."""
-    named, more = list(map(str, numbers[:_ROWS_NAMED].tolist())), len(numbers) - _ROWS_NAMED
-    return f"row{'s' * (len(numbers) > 1)} {and_list(named + [f'{more:,} more'] * (more > 0))}"
+    noun = "rows" if len(numbers) > 1 else "row"
+    return f"{noun} {first_few(list(map(str, numbers.tolist())), _ROWS_NAMED)}"
 
 
 def account_lines(accounts: Sequence[Account]) -> list[str]:

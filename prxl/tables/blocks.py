@@ -39,7 +39,7 @@ class _Block(NamedTuple):
 def as_one(table: Table, top: Sequence[Row], wanted: Sequence[Name]) -> Table:
     """The blocks that have the `wanted` columns. `top` is the file's rows down to the header."""
     names = table.header_row[1]
-    # How many rows of groups the header has.
+    # `depth` is how many rows of groups' headings stand over the header's own row.
     depths = range(len(top) if any(isinstance(name, Joined) for name in names) else 0)
     depth = next((n for n in depths if under_groups(top[-n - 1 :]) == names), 0)
     above = top[: -depth - 1]
@@ -226,7 +226,7 @@ def _subheaded(table: Table, above: list[str]) -> list[_Block]:
     if label and all(_labelled(text)[0] != label for text in others):
         rows = [row for row in titles if _labelled(titles[row])[0] == label]
     elif titles and (again := _before_repeats(table, at, titles)):
-        rows = sorted({*again, *[0] * is_under})
+        rows = [0, *again] if is_under else again
     elif not (label or is_under) or _is_student(first, others, is_spaced=is_spaced):
         return []
     elif has_digit(first) or not all(has_digit(text) for text in others if text):

@@ -57,7 +57,7 @@ def keys_for(key: str) -> list[str]:
         return [key]
     first = int(found[1].replace("k", "0"))
     grades = range(first, int(found[2] or first) + 1)
-    return [key, *map(str, grades), *["k", "kg"] * (first == 0)]
+    return [key, *map(str, grades), *(["k", "kg"] if first == 0 else [])]
 
 
 def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
@@ -77,7 +77,7 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
     ]
     highs = list(filter(_HIGH.fullmatch, figures))
     has_highs = bool(highs) and (bool(labels) or _has_an_end(table, figures, highs))
-    ends = [*filter(_LEVEL_END.fullmatch, figures), *highs * has_highs]
+    ends = [name for name in figures if _LEVEL_END.fullmatch(name) or (has_highs and name in highs)]
     figures = [name for name in figures if name not in ends and not _SCALE_END.fullmatch(name)]
     if labels and len(figures) == 1:
         whole = read_keyed(file, (figures[0],), [*ours, header[labels[0]]])

@@ -1,6 +1,7 @@
 """Working once for each distinct cell, or row of cells, however many students share it."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,19 +26,31 @@ def repeated(one: NDArray[Any], size: int) -> NDArray[Any]:
 
 def numbered(*columns: NDArray[Any]) -> tuple[Rows, Rows]:
     """Number the distinct rows of some columns as they come, and give the first row of each."""
+    which = np.zeros(len(columns[0]), dtype=np.intp)
     # A column that was made by `repeated` tells no rows apart.
-    first, *others = [column for column in columns if column.strides[0]] or [columns[0][:1]]
-    which = np.broadcast_to(_codes(first), len(columns[0]))
-    for codes in map(_codes, others):
-        which = _codes(which * (codes.max(initial=0) + 1) + codes)
-    return which, np.flatnonzero(~pd.Index(which).duplicated())
+    for codes in (_codes(column) for column in columns if column.strides[0]):
+        which = pd.factorize(which * (codes.max(initial=0) + 1) + codes)[0]
+    # A number is new where it is the highest so far.
+    highest = np.maximum.accumulate(which)
+    return which, highest.searchsorted(np.arange(which.max(initial=-1) + 1))
 
 
 def grouped(*columns: NDArray[Any]) -> list[Rows]:
     """The rows that are alike in some columns, in the order of their first."""
-    which, firsts = numbered(*columns)
-    rows = pd.Series(which).groupby(which).indices
-    return [np.asarray(rows[number]) for number in range(len(firsts))]
+    which = numbered(*columns)[0]
+    in_order, ends = which.argsort(stable=True), np.bincount(which).cumsum().tolist()
+    return [in_order[start:end] for start, end in pairwise([0, *ends])]
+
+
+def parted(rows: Rows, *columns: NDArray[Any]) -> list[Rows]:
+    """The same, for only some rows. With no columns, they are one part."""
+    return [rows[own] for own in grouped(np.zeros(len(rows)), *(each[rows] for each in columns))]
+
+
+def varies(groups: Rows, *columns: NDArray[Any]) -> Mask:
+    """For each row, whether its group's rows differ in some columns. Groups count from 0."""
+    firsts = numbered(groups, *columns)[1]
+    return np.bincount(groups[firsts])[groups] > 1
 
 
 def mapped(work: Callable[..., object], *columns: NDArray[Any]) -> Cells:
@@ -57,6 +70,7 @@ def picked(values: NDArray[Any], rows: Rows, fill: object = np.nan) -> NDArray[A
 
 
 def _codes(column: NDArray[Any]) -> Rows:
+    """A number for each distinct cell, with 0 for a blank."""
     # In a column of nothing but text, pandas would read each cell only as far as any NUL.
     ended = np.append(column, as_cells([None])) if column.dtype == object else column
-    return pd.factorize(ended, use_na_sentinel=False)[0][: len(column)]
+    return pd.factorize(ended)[0][: len(column)] + 1

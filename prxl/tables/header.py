@@ -10,6 +10,7 @@ from math import inf
 from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.errors import UnreadableError, option
+from prxl.core.prose import first_few
 from prxl.core.typed import is_figure
 from prxl.tables.cells import Cell, Grid, Row, as_text, is_blank, name_key
 from prxl.tables.reading import Reading
@@ -294,9 +295,8 @@ def _missing(rivals: list[tuple[Grid, Row]], names: Sequence[Name]) -> ColumnErr
         )
     if near := difflib.get_close_matches(name_key(wanted), present, n=1, cutoff=0.7):
         return ColumnError(f"{lacks}: did you mean {present[near[0]]!r}?")
-    listed = ", ".join(repr(text[:40]) for text in islice(present.values(), _NAMES_LISTED))
-    more = f" and {len(present) - _NAMES_LISTED} more" if len(present) > _NAMES_LISTED else ""
+    listed = first_few([repr(text[:40]) for text in present.values()], _NAMES_LISTED)
     return ColumnError(
-        f"{lacks}: its columns are {listed}{more}, if row {row[0]} is the header "
+        f"{lacks}: its columns are {listed}, if row {row[0]} is the header "
         f"({option('header_row')} names another)."
     )

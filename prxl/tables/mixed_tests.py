@@ -11,7 +11,7 @@ from prxl.core.group_gaps import FEWEST_IN_GROUP, widest_gap
 from prxl.core.typed import is_figure
 from prxl.tables.cells import as_text, held_in
 from prxl.tables.file_columns import FileColumn
-from prxl.tables.grouping import Rows, numbered
+from prxl.tables.grouping import Rows, numbered, varies
 from prxl.tables.headings import group_kind, is_norm_group, is_subtest, may_part_tests, names_a_test
 from prxl.tables.table import Table
 
@@ -51,7 +51,7 @@ def refuse_unlike(
     for at in table.spare if groups else ():
         if not 1 < len(set(table.sample(at))) <= _MOST_TESTS:
             continue
-        which, firsts = numbered(*table.keys([at]))
+        which, firsts = table.numbered_by([at])
         gaps = (widest_gap(scores[rows], which[rows], len(groups)) for rows in groups)
         for gap in filter(None, gaps):
             low, high = (as_text(table.column(at)[firsts[each]]).strip() for each in gap[:2])
@@ -81,8 +81,9 @@ def refuse_stacked(scores: FileColumn) -> None:
         if not (may_part_tests(heading) or is_norm_group(heading) or is_subtest(heading)):
             return False
         # Each score may have one label, as where the table gives the level that it earns.
-        follows = len(numbered(values[rows], keys[rows])[1]) == len(set(values[rows]))
-        return not follows or (names_a_test(heading) and not _are_figures(keys[rows].tolist()))
+        if varies(numbered(values[rows])[0], keys[rows]).any():
+            return True
+        return names_a_test(heading) and not _are_figures(keys[rows].tolist())
 
     columns = list(filter(may_part, table.spare))
     table.refuse_uncalculated(columns)

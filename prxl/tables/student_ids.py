@@ -12,16 +12,27 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.core.errors import UnreadableError, option
+from prxl.core.prose import first_few
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.tables.accounts import listed_rows
 from prxl.tables.cells import Cell, as_text, quoted, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, grouped, mapped, marked, numbered
+from prxl.tables.grouping import (
+    Cells,
+    Mask,
+    Rows,
+    grouped,
+    mapped,
+    marked,
+    numbered,
+    parted,
+    varies,
+)
 from prxl.tables.headings import is_name, is_part_of_name, naming_columns, sitting_columns
 from prxl.tables.table import Table
 
 # What an export or a failed lookup writes for a student with no ID.
 _NO_IDS = {"", "-", "--", "?", ".", "#n/a", "n/a", "na", "nan", "none", "null", "unknown"}
-_COLUMNS_NAMED, _STUDENTS_NAMED, _IDS_NAMED, _CELLS_JUDGED = 6, 3, 10, 30
+_COLUMNS_NAMED, _STUDENTS_NAMED, _CELLS_JUDGED = 6, 3, 30
 # Up to this share of the rows may repeat a name by chance.
 _NAMESAKES = 0.05
 # A value that is usually on more rows than this names a school or the like, and not a student.
@@ -82,8 +93,11 @@ def students_of(keys: Sequence[Cells], size: int, *within: NDArray[Any]) -> tupl
 
 def counting_rows(students: Rows, has_result: Mask, size: int) -> Rows:
     """For each of so many students, their row, or -1. One with no result gives way to another."""
-    rows = pd.Series(np.arange(len(students)), students).iloc[has_result.argsort(stable=True)]
-    return rows[~rows.index.duplicated("last")].reindex(range(size), fill_value=-1).to_numpy()
+    rows = np.full(size, -1)
+    # Where a student has several rows, the last that is assigned stands.
+    in_order = has_result.argsort(stable=True)
+    rows[students[in_order]] = in_order
+    return rows
 
 
 def id_columns(table: Table) -> list[int]:
@@ -242,17 +256,16 @@ def names_in(table: Table) -> Cells:
 def of_two_children(students: Rows, names: Cells) -> Mask:
     """The rows of each student who has names with nothing in common."""
     firsts = numbered(students, names)[1]
-    firsts = firsts[np.bincount(students[firsts])[students[firsts]] > 1]
     doubtful = [
-        students[firsts[rows[0]]]
-        for rows in grouped(students[firsts])
-        if not _are_one([parts for name in names[firsts[rows]] if (parts := _parts(name))])
+        students[rows[0]]
+        for rows in parted(firsts[varies(students, names)[firsts]], students)
+        if not _are_one([parts for name in names[rows] if (parts := _parts(name))])
     ]
     return np.isin(students, doubtful)
 
 
 def with_two_names(table: Table) -> Mask:
-    """The same, in one table."""
+    """The rows of a table whose ID has two unrelated names."""
     nobody = np.zeros(len(table), dtype=bool)
     if not (name_columns(table) and may_repeat(table)):
         return nobody
@@ -267,10 +280,9 @@ def two_names_remark(table: Table, rows: Mask) -> list[str]:
     """Name those IDs, for the office alone."""
     own = table.take(rows)
     ids = _joined(own, id_columns(table))
-    each = [f"{ids[at[0]]} ({listed_rows(own.numbers[at])})" for at in grouped(ids)]
-    more = f", and {len(each) - _IDS_NAMED:,} more" * (len(each) > _IDS_NAMED)
-    told = f"IDs with two unrelated names in {table.account.name}, and so no figures: "
-    return [f"{told}{', '.join(each[:_IDS_NAMED])}{more}."] * bool(each)
+    named = first_few([f"{ids[at[0]]} ({listed_rows(own.numbers[at])})" for at in grouped(ids)])
+    remark = f"IDs with two unrelated names in {table.account.name}, and so no figures: {named}."
+    return [remark] if named else []
 
 
 def _joined(table: Table, positions: list[int]) -> Cells:

@@ -16,7 +16,7 @@ from prxl.core.files import PathLike
 from prxl.core.prose import count_lines
 from prxl.tables.accounts import Account
 from prxl.tables.cells import UNCALCULATED, Cell, Marks, Row, as_text, held_in, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, repeated
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, repeated
 from prxl.tables.header import Name, filled, find_column, has_column
 from prxl.tables.in_memory import OpenSheet
 from prxl.tables.reading import Reading
@@ -162,13 +162,21 @@ class Table:
         """Some columns without their case, spaces and leading zeros, to group rows by."""
         return [mapped(value_key, self.column(at)) for at in positions]
 
+    def numbered_by(self, positions: Iterable[int]) -> tuple[Rows, Rows]:
+        """Those keys, `numbered`. With no columns, all the rows are alike."""
+        return numbered(self.column(None), *self.keys(positions))
+
+    def heading(self, position: int) -> str:
+        """A column's name, which is empty if it lies past the header's end."""
+        return self.header[position] if position < len(self.header) else ""
+
     def title(self, position: int) -> str:
         """The start of a message about one column."""
         return f"{self.name}, column {self.header[position]!r}"
 
     def place(self, number: int, position: int) -> str:
         """The start of a message about one cell: its file, row and column."""
-        name = "".join(self.header[position : position + 1])
+        name = self.heading(position)
         column = repr(name) if name not in ("", UNCALCULATED) else xl_col_to_name(position)
         return f"{self.name}, row {number}, column {column}"
 
@@ -241,8 +249,7 @@ class Table:
     def refuse_uncalculated(self, positions: Iterable[int]) -> None:
         """Refuse a formula with no stored value, in some columns or their headings."""
         for at in positions if self.marks.has_uncalculated else ():
-            heading = "".join(self.header[at : at + 1])
-            if UNCALCULATED in (cells := [heading, *self.column(at)]):
+            if UNCALCULATED in (cells := [self.heading(at), *self.column(at)]):
                 number = [self.header_row[0], *self.numbers][cells.index(UNCALCULATED)]
                 raise UnreadableError(
                     f"{self.place(number, at)} holds a formula with no stored value: open the "

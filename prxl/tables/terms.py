@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from prxl.tables.grouping import Cells, Rows, parted
+
 _YEAR = r"(?:19|20)\d\d(?:[-/\u2013](?:\d\d){1,2})?|\d\d[-/\u2013]\d\d"
 _SEASON_AND_YEAR = re.compile(rf"(?:{_YEAR})?\W?(?P<season>[^\W\d]{{3,}})\W?(?:{_YEAR})?\)?")
 _SCHOOL_YEAR = re.compile(r"(\d\d)[-/\u2013](?:\d\d)?(\d\d)")
@@ -60,6 +62,12 @@ def in_time(key: str) -> tuple[tuple[int, ...], int]:
 def in_order(key: tuple[str, ...]) -> list[tuple[object, int, str]]:
     """What to sort groups' `value_key`s by: K, 2 and 10, or fall, winter and spring."""
     return [(in_time(each), len(each) if each.isdigit() else 0, each) for each in key]
+
+
+def sorted_parts(rows: Rows, *keys: Cells) -> list[Rows]:
+    """Some rows, `parted` by columns of `value_key`s, with the parts `in_order`."""
+    parts = parted(rows, *keys)
+    return sorted(parts, key=lambda part: in_order(tuple(key[part[0]] for key in keys)))
 
 
 def seasons_in(*terms: str) -> list[str]:

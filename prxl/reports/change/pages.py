@@ -58,8 +58,7 @@ _BESIDE_GROUPS = (
     "There are no counts by subject or grade, since beside the groups' figures they could tell of "
     "a few students."
 )
-_BOTH_QUESTIONS = "A child who grows as their peers do has a higher score and the same rank."
-_SEE_METHOD = 'The sheet "Method" says more.'
+_BOTH_QUESTIONS = " A child who grows as their peers do has a higher score and the same rank."
 
 
 def by_chance(flags: Flags) -> str:
@@ -110,16 +109,19 @@ def summary_page(tally: Tally, source: str) -> doc.Page:
         doc.heading(f"Students, once for each {within}" if within else "Students"),
         counts(tally.presence),
     ]
-    blocks += [doc.note(NO_COUNTS)] * (len(tally.shown) < len(findings))
+    if len(tally.shown) < len(findings):
+        blocks.append(doc.note(NO_COUNTS))
     if tally.growth and GROWTH in tally.shown:
         blocks += _growth_table(tally.growth)
     asked = {question: flags for question, flags in tally.flags.items() if question in tally.shown}
     for question, flags in asked.items():
         blocks += [doc.heading(QUESTIONS[question]), counts(flags.answers, flags.total)]
-        blocks += [counts({"No answer": sum(flags.unanswered.values())})] * bool(flags.unanswered)
+        if flags.unanswered:
+            blocks.append(counts({"No answer": sum(flags.unanswered.values())}))
     if asked:
-        advice = [_RELIABLE, leaning_of(tally), *[_BOTH_QUESTIONS] * (len(asked) > 1), _SEE_METHOD]
-        blocks += [doc.GAP, doc.Charts(_CHART_ROWS, [_chart(asked)]), doc.note(" ".join(advice))]
+        both = _BOTH_QUESTIONS if len(asked) > 1 else ""
+        advice = f'{_RELIABLE} {leaning_of(tally)}{both} The sheet "Method" says more.'
+        blocks += [doc.GAP, doc.Charts(_CHART_ROWS, [_chart(asked)]), doc.note(advice)]
     is_first = bool(findings)
     return doc.Page(
         "Summary", SUMMARY_WIDTHS, blocks, is_first=is_first, is_one_page=True, is_for_board=True
@@ -139,7 +141,7 @@ def _growth_table(growth: Met) -> Iterator[doc.Block]:
     yield doc.Figures(header, rows, [None, doc.SHARE_FORMAT, "General"])
     if truly:
         yield doc.Figures((), [["Reliability of the gains", truly.reliability]], [None, "0.00"])
-        yield doc.note(_INTERVALS + _ALIKE * (truly.reliability < _LOW_RELIABILITY))
+        yield doc.note(_INTERVALS + (_ALIKE if truly.reliability < _LOW_RELIABILITY else ""))
 
 
 def _finding(tally: Tally, question: str) -> str:
@@ -190,7 +192,7 @@ def breakdown_pages(tally: Tally, source: str, allows: Callable[[Rows], bool]) -
         blocks += _by_cohort(tally, allows)
     top = doc.title("The counts, broken down"), doc.note(source)
     page = doc.Page("Breakdown", (25, *[12] * 4, 9, 9), [*top, *blocks], is_for_board=True)
-    return [page] * bool(blocks)
+    return [page] if blocks else []
 
 
 def _by_cohort(tally: Tally, allows: Callable[[Rows], bool]) -> Iterator[doc.Block]:

@@ -17,7 +17,7 @@ from prxl.core.errors import NotAvailableError, UnreadableError, option
 from prxl.reports.change.options import ChangeOptions
 from prxl.reports.change.pairs import BOTH, Pairs
 from prxl.tables import headings
-from prxl.tables.grouping import Mask, Rows, as_cells, grouped, numbered, picked
+from prxl.tables.grouping import Mask, Rows, as_cells, grouped, numbered, parted, picked, varies
 from prxl.tables.scores import Parsed
 from prxl.tables.student_ids import id_keys
 from prxl.tables.terms import seasons_in
@@ -100,7 +100,7 @@ class Projections:
         return Met(size, counts[MET], sample_share(counts[MET], max(size, 1), GROUP_LEVEL), truly)
 
     def _fitted(self, students: Rows) -> Iterator[tuple[Rows, Growth]]:
-        for rows in (students[own] for own in grouped(self._test_of[students])):
+        for rows in parted(students, self._test_of):
             with suppress(NotAvailableError):
                 yield rows, Growth.of(*self._figures[:, rows])
 
@@ -145,13 +145,13 @@ class Projections:
         def is_a_test(at: int) -> bool:
             # Whatever its heading, a column in which one student has several values names tests.
             own = table.keys([at])[0][has_both]
-            has_several = bool(ids) and len(numbered(*ids, own)[1]) > len(numbered(*ids)[1])
-            return has_several or headings.may_part_tests(table.header[at])
+            has_several = bool(ids) and varies(numbered(*ids)[0], own).any()
+            return bool(has_several) or headings.may_part_tests(table.header[at])
 
         terms, header = table.roles["term"], table.telling
         columns = {*headings.placing_columns(header), *filter(is_a_test, table.roles["match"])}
         columns -= {*terms, *headings.school_columns(header)}
-        return numbered(np.zeros(len(table)), *table.keys(columns))[0]
+        return table.numbered_by(columns)[0]
 
     def _refusal(self, fault: str) -> UnreadableError:
         named = "" if self._column is None else f" ({self._pairs.table.title(self._column)})"

@@ -16,7 +16,7 @@ from prxl.reports.change.pairs import Pairs
 from prxl.reports.change.projections import MET
 from prxl.reports.change.students import behind_list, change_list, sentences
 from prxl.reports.change.terms import Term, read_norms, rows_of_terms
-from prxl.reports.cohorts import alike
+from prxl.reports.cohorts import by_reason
 from prxl.reports.groups.measure import Categories, Measure, Share
 from prxl.reports.groups.result import GroupedResult, group_roles
 from prxl.reports.jobs import job
@@ -58,7 +58,7 @@ class ChangeReport(GroupedResult[ChangeOptions]):
         self.presence, self.growth = whole.presence, whole.growth
         # Both terms may have read one table, whose rows count once.
         remarks = Counter(terms[0].norms.hidden_rows | terms[1].norms.hidden_rows)
-        for who, why, count in alike(terms[0].lacking + terms[1].lacking):
+        for who, why, count in by_reason(terms[0].lacking + terms[1].lacking):
             remarks[f"There are no norms for {who}. {why} Rows with no rank"] = count
         for term in terms:
             remarks += term.sitting.ranks.remarks()
@@ -98,7 +98,8 @@ class ChangeReport(GroupedResult[ChangeOptions]):
         yield from self.group_pages(part, source)
         yield from pages.breakdown_pages(tally, source, partial(self.allows_breakdown, part))
         # One school's file must not count the others' rows or home languages.
-        private = [("Note", line) for line in tally.lacking + count_lines(self._notes) * (not part)]
+        notes = tally.lacking if part else tally.lacking + count_lines(self._notes)
+        private = [("Note", line) for line in notes]
         private += self._languages.method_notes(is_whole=not part)
         yield self.method_page(part, pages.method(tally), private=private)
 

@@ -17,7 +17,7 @@ from prxl.reports.lists import copied, csv_style, figures, identifying, shortlis
 from prxl.reports.parents.audiences import Languages, term_name
 from prxl.reports.parents.voices import Said, Voice
 from prxl.tables.cells import is_blank, value_key
-from prxl.tables.grouping import Cells, Rows, as_cells, mapped, marked, numbered, picked
+from prxl.tables.grouping import Cells, Rows, mapped, marked, numbered, picked
 from prxl.tables.headings import naming_columns
 
 _ORDINALS = "First", "Second"
@@ -45,8 +45,10 @@ def change_list(comparison: Comparison, said: Cells) -> LongList:
         ListColumn("Note", _notes(comparison), 24, most_width=50),
     ]
     # On a narrow page, a name and a subject tell more than an ID and a name.
-    first = np.roll(range(len(own)), -len(ids) * bool({*names} - {*ids})).tolist()
-    return LongList("Students", own, added, first, 1, csv_style(table))
+    by_worth = list(range(len(own)))
+    if {*names} - {*ids}:
+        by_worth = by_worth[len(ids) :] + by_worth[: len(ids)]
+    return LongList("Students", own, added, by_worth, 1, csv_style(table))
 
 
 def behind_list(comparison: Comparison, rows: Rows, listed: LongList) -> LongList:
@@ -129,7 +131,8 @@ def _notes(comparison: Comparison) -> Cells:
     for answers in comparison.answers.values():
         for name, gaps in zip(_ORDINALS, answers.gaps, strict=True):
             parts.append(mapped(partial(in_term, name), gaps))
-        parts.append(as_cells(["", _CAPPED])[1 * (answers.is_capped & ~np.isnan(answers.indices))])
+        has_bound = answers.is_capped & ~np.isnan(answers.indices)
+        parts.append(mapped(lambda is_so: _CAPPED if is_so else "", has_bound))
     if comparison.projections:
         parts.append(mapped(lambda gap: gap and f"{gap}.", comparison.projections.gaps))
     return mapped(lambda *notes: " ".join(dict.fromkeys(filter(None, notes))), *parts)

@@ -13,6 +13,7 @@ from prxl.accuracy.standing import Standing
 from prxl.core.arrays import Array
 from prxl.core.domains import PROPORTION
 from prxl.core.errors import UnreadableError, option
+from prxl.core.prose import first_few
 from prxl.reports.change.options import ChangeOptions
 from prxl.reports.cohorts import Cohort, Matching
 from prxl.reports.norms import Norms
@@ -24,7 +25,6 @@ from prxl.tables.table import Table
 from prxl.tables.terms import listed_as
 
 _NO_SEM, _NO_REL = "No usable SEM", "No usable reliability"
-_TERMS_NAMED = 8
 
 
 def read_norms(asked: ChangeOptions) -> list[Norms]:
@@ -66,12 +66,11 @@ def rows_of_terms(table: Table, asked: ChangeOptions) -> tuple[Table, list[Rows]
     for keyword, side in zip(("first", "second"), sides, strict=True):
         if not side.any():
             cells = dict.fromkeys(table.column(table.roles["term"][0]))
-            seen = [quoted(cell) for cell in cells if as_text(cell)]
-            more = " and more" if len(seen) > _TERMS_NAMED else ""
+            seen = first_few([quoted(cell) for cell in cells if as_text(cell)])
             chosen = f" that {option('where')} leaves" if table.reading.where else ""
             raise UnreadableError(
                 f"{table.name} has no row{chosen} for {option(keyword, asked.given[keyword])}: "
-                f"{asked.term!r} holds {', '.join(seen[:_TERMS_NAMED]) or 'nothing'}{more}."
+                f"{asked.term!r} holds {seen or 'nothing'}."
             )
     is_either = sides[0] | sides[1]
     rows = [np.flatnonzero(side[is_either]) for side in sides]
@@ -95,7 +94,8 @@ class Term:
         self.scores, self.sems = scores.value.copy(), sitting.sems.value
         self.table_ranks = np.full(len(rows), np.nan)
         self.rank = Standing(*np.full((3, len(rows)), np.nan))
-        self.gaps = {"score": _gaps(scores), "rank": _gaps(sitting.ranks) * bool(norms.percentile)}
+        rank_gaps = _gaps(sitting.ranks) if norms.percentile else np.full(len(rows), "", object)
+        self.gaps = {"score": _gaps(scores), "rank": rank_gaps}
         self.lacking: Counter[tuple[str, str]] = Counter()
         self.medians: dict[tuple[str, ...], tuple[float, float]] = {}
         for cohort in sitting.cohorts if norms.score else ():

@@ -24,11 +24,11 @@ from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reports.groups.tables import Grouping, GroupRow, Groups, label
 from prxl.reports.result import Part
 from prxl.tables.cells import as_text, held_in
-from prxl.tables.grouping import Cells, Mask, Rows, grouped, numbered, picked
+from prxl.tables.grouping import Cells, Mask, Rows, numbered, parted
 from prxl.tables.headings import subject_columns
 from prxl.tables.student_ids import students_in
 from prxl.tables.table import Table
-from prxl.tables.terms import in_order, when
+from prxl.tables.terms import in_order, sorted_parts, when
 
 PERCENTILE, SHARE = "percentile", "share"
 AND_OTHERS = " and others"
@@ -70,8 +70,12 @@ class GapTable(NamedTuple):
     rows: list[GapRow]
 
 
-# A group's label, and the rows of the two sides to compare within it.
-_Sides = tuple[str, Rows, Rows]
+class _Sides(NamedTuple):
+    """The rows of two sides to compare, within a `group` if that has a label."""
+
+    group: str
+    first: Rows
+    second: Rows
 
 
 class Gaps:
@@ -90,7 +94,7 @@ class Gaps:
         self._names = table.keys(self._within)
         rows = np.flatnonzero(self.measure.has_figures)
         naming = [at for at in parting if at != self._at]
-        topics = _parted(rows, files, *table.keys(naming))
+        topics = parted(rows, files, *table.keys(naming))
         self._is_added, self._has_others = np.zeros((2, len(table)), dtype=bool)
         self._table = table = self._with_sides(rows, topics)
         self._values = table.keys([self._at])[0]
@@ -99,7 +103,7 @@ class Gaps:
         self.sides = [Groups(grouping, "compare")]
         self.sides += [Groups(grouping, "summarize", "compare")] if self._within else []
         # Every topic of a file takes its gaps in the same direction.
-        orders = {files[own[0]]: self._in_order(own) for own in _parted(rows, files)}
+        orders = {files[own[0]]: self._in_order(own) for own in parted(rows, files)}
         guards = {file: groups.guards(file) if groups else [] for file in orders}
         self._tables: dict[Part, list[GapTable]] = {file: [] for file in orders}
         for own in topics:
@@ -161,23 +165,25 @@ class Gaps:
         present = set(self._values[rows])
         order = [value for value in order if value in present]
         pairs = pairwise(order) if self.is_in_time else product(order[:1], order[1:])
-        groups = _parted(rows, *self._names)
-        groups.sort(key=lambda own: in_order(tuple(key[own[0]] for key in self._names)))
+        groups = sorted_parts(rows, *self._names)
         overall, within = list[_Sides](), list[_Sides]()
         # One group alone would only repeat all the students.
-        for own, pair in product([rows] * has_total + groups * (len(groups) > 1), pairs):
+        scopes = ([rows] if has_total else []) + (groups if len(groups) > 1 else [])
+        for own, pair in product(scopes, pairs):
             first, second = (own[self._values[own] == value] for value in pair[::-1])
             if own is rows:
-                overall.append(("", first, second))
+                overall.append(_Sides("", first, second))
             elif first.size and second.size:
-                within.append((label(self._table, own[0], self._within), first, second))
+                within.append(_Sides(label(self._table, own[0], self._within), first, second))
         found, is_hidden = list[GapRow](), np.zeros(len(self._table), dtype=bool)
         # Whatever hides a size hides its share too, so the sizes come first.
         for measure in (PERCENTILE, SHARE) if self.measure.share else (PERCENTILE,):
             if (more := self._hidden(rows, is_hidden[rows], measure)) is None:
                 break
             is_hidden[rows] = more
-            within = [(g, a, b) for g, a, b in within if not (is_hidden[a[0]] or is_hidden[b[0]])]
+            within = [
+                each for each in within if not is_hidden[[each.first[0], each.second[0]]].any()
+            ]
             found += self._rows(title, overall, self.sides[0], measure)
             found += self._rows(title, within, self.sides[-1], measure)
         return GapTable(title, found)
@@ -197,7 +203,7 @@ class Gaps:
             return hidden_cells(cells, margins, is_hidden, None, self.fewest)
         sides = self.measure.share.codes[rows]
         # A share that shows as a bound is all but known, so the rest must be safe without it too.
-        rest = ~(_is_bound(lines[0], rows) | _is_bound(lines[1], rows))
+        rest = ~(lines[0].members(_is_bound, rows) | lines[1].members(_is_bound, rows))
         for own in [rest] if rest.all() else [np.ones_like(rest), rest]:
             more = hidden_cells(
                 cells[own], margins[:, own], is_hidden[own], sides[own], self.fewest
@@ -211,12 +217,14 @@ class Gaps:
         self, title: str, wanted: list[_Sides], groups: Groups, measure: str
     ) -> Iterator[GapRow]:
         """The gaps of one family, over which the level is shared."""
-        figures = np.array([_figure(row, measure) for row in groups.shown] + [np.nan])
-        row_of = groups.row_of
-        wanted = [(g, a, b) for g, a, b in wanted if not isnan(figures[row_of[[a[0], b[0]]]].sum())]
+
+        def is_shown(side: Rows) -> bool:
+            return not isnan(_figure(groups.row(side[0]), measure))
+
+        wanted = [sides for sides in wanted if is_shown(sides.first) and is_shown(sides.second)]
         levels = np.array([self.level, shared_level(self.level, len(wanted))])
         for group, first, second in wanted:
-            one, other = (groups.shown[row_of[own[0]]] for own in (first, second))
+            one, other = (groups.shown[groups.row_of[side[0]]] for side in (first, second))
             sizes = len(first), len(second)
             bounds = (one.bound, other.bound) if measure == SHARE else ("", "")
             if any(bounds):
@@ -265,15 +273,11 @@ class Gaps:
         ours, theirs = self._students[first], self._students[second]
         pairs = np.array(np.intersect1d(ours, theirs, return_indices=True)[1:])
         # How a few students' two results go together would tell of them.
-        return pairs[:, : None if pairs.shape[1] >= self.fewest else 0]
+        return pairs if pairs.shape[1] >= self.fewest else pairs[:, :0]
 
     def _side(self, row: int) -> str:
-        return label(self._table, row, [self._at]) + AND_OTHERS * bool(self._has_others[row])
-
-
-def _parted(rows: Rows, *keys: Cells) -> list[Rows]:
-    """Some rows of a table, parted by some of its columns."""
-    return [rows[own] for own in grouped(0 * rows, *(key[rows] for key in keys))]
+        name = label(self._table, row, [self._at])
+        return name + AND_OTHERS if self._has_others[row] else name
 
 
 def _sign(gap: GroupGap) -> int:
@@ -281,19 +285,20 @@ def _sign(gap: GroupGap) -> int:
     return int(np.ravel(gap.low)[-1] > 0) - int(np.ravel(gap.high)[-1] < 0)
 
 
-def _figure(side: GroupRow, measure: str) -> float:
-    if side.size is None:
+def _figure(side: GroupRow | None, measure: str) -> float:
+    if side is None or side.size is None:
         return np.nan
     return sum(side.share_range) / 2 if measure == SHARE else side.rank
 
 
 def _exact(groups: Groups, rows: Rows, measure: str) -> Rows:
     """A number for each row's group, or -1 if that shows no exact size, or no exact share."""
-    lacks = (row.size is None or (measure == SHARE and isnan(row.share)) for row in groups.shown)
-    numbers = np.where(list(lacks), -1, [row.students[0] for row in groups.shown])
-    return picked(numbers.astype(np.intp), groups.row_of[rows], -1)
+
+    def is_exact(group: GroupRow) -> bool:
+        return group.size is not None and not (measure == SHARE and isnan(group.share))
+
+    return np.where(groups.members(is_exact, rows), numbered(groups.row_of[rows])[0], -1)
 
 
-def _is_bound(groups: Groups, rows: Rows) -> Mask:
-    is_bound = [bool(row.bounds) and not row.is_withheld for row in groups.shown]
-    return picked(np.array(is_bound, dtype=bool), groups.row_of[rows], False)
+def _is_bound(group: GroupRow) -> bool:
+    return bool(group.bounds) and not group.is_withheld

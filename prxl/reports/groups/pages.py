@@ -92,10 +92,11 @@ def _add_groups(paper: Paper, groups: Groups, table: GroupTable, *, is_titled: b
         title, scale = "Each group's share and its interval", f"{measure.share.heading} (%)"
         points = 100 * np.array([row.shares for row in ranked], dtype=float)
         # To be "above" in the share under a cut is to be doing worse.
-        finding = f"Groups go by the share {measure.share.words}.\n" * bool(ranked) + finding
+        if ranked:
+            finding = f"Groups go by the share {measure.share.words}.\n{finding}"
     across = axis(scale, min=0, max=100, major_unit=10)
     charts = band_charts(title, across, [row.name for row in ranked], points)
-    paper.add_finding(table.title * is_titled, finding, charts)
+    paper.add_finding(table.title if is_titled else "", finding, charts)
     columns, names = _columns(measure), _names(measure)[2]
     rows = [[row.name, *map(_shown(row, groups).get, columns)] for row in table.rows]
     paper.add_rows([groups.title, *columns], rows, list(columns.values()))
@@ -153,15 +154,16 @@ def _of_placed(table: GroupTable) -> str:
         f"({_figure(low).removeprefix('the ').removesuffix(' percentile')})"
         for high, low in table.widest
     ]
-    start = _established(table.leads, "difference", pairs)
-    rest = " Chance could explain the rest of the order." * (len(leads) == table.leads < pairs)
-    return f"{start} {'. '.join(leads)}.{rest}"
+    text = f"{_established(table.leads, 'difference', pairs)} {'. '.join(leads)}."
+    if len(leads) == table.leads < pairs:
+        text += " Chance could explain the rest of the order."
+    return text
 
 
 def _established(count: int, noun: str, comparisons: int) -> str:
     """The sentence before the largest few of so many differences."""
-    allowing = f", allowing for {comparisons:,} comparisons" * (comparisons > 1)
-    largest = " These are the largest." * (count > LEADS_NAMED)
+    allowing = f", allowing for {comparisons:,} comparisons" if comparisons > 1 else ""
+    largest = " These are the largest." if count > LEADS_NAMED else ""
     return f"{plural(count, noun)} {'is' if count == 1 else 'are'} established{allowing}.{largest}"
 
 
@@ -195,11 +197,11 @@ def _about_groups(groups: Groups, tables: Sequence[GroupTable]) -> Iterator[tupl
             f"{sure} confidence. Compare groups by these: some bands lie apart by chance alone.",
         )
     if measure.share:
-        yield (
-            "Share",
+        text = (
             f"The share {measure.share.words}, with its {sure} interval. If under two students are "
-            "on one side, only a bound is shown." + f" {sample}" * (measure.standing is None),
+            "on one side, only a bound is shown."
         )
+        yield "Share", f"{text} {sample}" if measure.standing is None else text
     notes = {note for row in rows for note in row.notes}
     if any(row.size is None and GroupNote.RANGE in row.notes for row in rows) or (
         measure.categories and not all(row.categories for row in rows)
@@ -247,7 +249,7 @@ def _gap_cells(row: GapRow) -> list[Cell]:
 
 def _add_gaps(paper: Paper, gaps: Gaps, table: GapTable, *, is_titled: bool) -> None:
     """A finding and a table for each measure, and a chart for the first."""
-    title, share = table.title * is_titled, gaps.measure.share
+    title, share = table.title if is_titled else "", gaps.measure.share
     if not table.rows:
         paper.add_finding(title, "No gap can be shown without telling of a few students.", [])
     for at, measure in enumerate(dict.fromkeys(row.measure for row in table.rows)):
@@ -278,7 +280,7 @@ def _gap_names(rows: list[GapRow]) -> tuple[tuple[str, str], list[str]]:
     firsts, seconds = {row.first for row in rows}, {row.second for row in rows}
     if len(firsts) == len(seconds) == 1:
         return (rows[0].first, rows[0].second), [row.group or _ALL for row in rows]
-    names = [f"{row.group}: " * bool(row.group) + row.first for row in rows]
+    names = [f"{row.group}: {row.first}" if row.group else row.first for row in rows]
     if len(seconds) == 1:
         return ("Each group", rows[0].second), names
     return ("Later", "Earlier"), [f"{n} minus {r.second}" for n, r in zip(names, rows, strict=True)]
@@ -304,24 +306,23 @@ def _gaps_finding(rows: list[GapRow]) -> str:
 def _sentence(row: GapRow) -> str:
     points = rounded(100 * abs(row.gap), 0)
     unit = "percentile point" if row.measure == PERCENTILE else "percentage point"
-    about, where = "about " * any(row.bounds), f"In {row.group}, " * bool(row.group)
+    about = "about " if any(row.bounds) else ""
+    where = f"In {row.group}, " if row.group else ""
     side = f"{about}{plural(int(points), unit)} {'above' if row.gap > 0 else 'below'}"
     return f"{where}{row.first} is {side if points else 'level with'} {row.second}."
 
 
 def _about_gaps(gaps: Gaps, tables: list[GapTable]) -> Iterator[tuple[str, str]]:
     share, sure = gaps.measure.share, f"{100 * gaps.level:.3g}%"
-    figures = ["the percentile of the mean score"] * (gaps.measure.standing is not None)
+    figures = [] if gaps.measure.standing is None else ["the percentile of the mean score"]
     figures += [f"the share {share.words}"] if share else []
     other = "the one before" if gaps.is_in_time else "the largest group"
     yield "Gap", f"The difference in {', or in '.join(figures)}. Each is set against {other}."
     rows = [row for table in tables for row in table.rows]
-    yield (
-        "Gap low, Gap high",
-        f"They hold the true gap {sure} of the time, taking the students as a sample."
-        + " Students who are on both sides are paired." * any(row.is_paired for row in rows)
-        + " They say nothing of why there is a gap.",
-    )
+    held = f"They hold the true gap {sure} of the time, taking the students as a sample."
+    if any(row.is_paired for row in rows):
+        held += " Students who are on both sides are paired."
+    yield "Gap low, Gap high", f"{held} They say nothing of why there is a gap."
     yield (
         "Established",
         "The gap is beyond chance, allowing for the number of gaps. Among many, some intervals "

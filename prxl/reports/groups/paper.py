@@ -29,9 +29,8 @@ class Paper:
     def add_finding(self, heading: str, finding: str, charts: Sequence[doc.Charts]) -> None:
         """A finding, on the same page as its first chart."""
         lines = ceil(_LINES_IN_A_FINDING * wrapped_lines(finding, _LETTERS_IN_A_FINDING))
-        lines += 1 + _HEADING_LINES * bool(heading)
-        self._take(lines, with_next=sum(chart.rows for chart in charts[:1]) + _KEPT_LINES)
-        self.blocks += [*[doc.heading(heading)] * bool(heading), doc.finding(finding)]
+        self._start(heading, lines + 1, with_next=_KEPT_LINES + (charts[0].rows if charts else 0))
+        self.blocks.append(doc.finding(finding))
         for chart in charts:
             self._take(chart.rows)
             self.blocks.append(chart)
@@ -42,8 +41,7 @@ class Paper:
         """A table whose first column has names, with its header again on each new page."""
         # A header is in bold, which is wider.
         height = max(map(wrapped_lines, header, (width - 1 for width in self._widths)))
-        self._take(_HEADING_LINES * bool(heading), with_next=height + min(len(rows), 3))
-        self.blocks += [doc.heading(heading)] * bool(heading)
+        self._start(heading, 0, with_next=height + min(len(rows), 3))
         for index, row in enumerate(rows):
             own = []
             if self._take(wrapped_lines(str(row[0]), self._widths[0])) or not index:
@@ -53,8 +51,14 @@ class Paper:
     def add_notes(self, labelled: Iterable[tuple[str, str]]) -> None:
         """The paragraphs on how to read the page."""
         notes = [doc.paragraph(text, label) for label, text in labelled]
-        self._take(_HEADING_LINES + round(_LINES_IN_A_NOTE * len(notes)))
-        self.blocks += [doc.heading("How to read this"), *notes]
+        self._start("How to read this", round(_LINES_IN_A_NOTE * len(notes)))
+        self.blocks += notes
+
+    def _start(self, heading: str, lines: int, *, with_next: int = 0) -> None:
+        """Add any heading, and make room for the lines under it."""
+        self._take(lines + (_HEADING_LINES if heading else 0), with_next=with_next)
+        if heading:
+            self.blocks.append(doc.heading(heading))
 
     def _take(self, lines: int, *, with_next: int = 0) -> bool:
         """Make room for some lines, and say whether that took a new page."""
@@ -94,7 +98,8 @@ def _layers(points: Array, mark: float) -> list[doc.Layer]:
     start, end = (np.fmax(np.clip(figure + side * mark / 2, low, high), low) for side in (-1, 1))
     names = "Up to the band", "Band", "Figure", "Rest of the band"
     edges, layers = np.array([low, start, end, high]), list[doc.Layer]()
-    for own in [edges.clip(min=0), *[edges[::-1].clip(max=0)] * bool(low.min() < 0)]:
-        steps = np.diff(own, axis=0, prepend=0).round(2).tolist()
+    above, below = edges.clip(min=0), edges[::-1].clip(max=0)
+    for stack in (above, below) if low.min() < 0 else (above,):
+        steps = np.diff(stack, axis=0, prepend=0).round(2).tolist()
         layers += map(doc.Layer, names, steps, (None, _BAND_COLOUR, INK, _BAND_COLOUR))
     return layers

@@ -197,7 +197,7 @@ class GroupedResult(ListedResult[_Asked]):
     def _place(self, name: str) -> str:
         if self.file and is_csv(self.file):
             return f", in {and_more([path_beside(path, name) for path in self.files])}"
-        return f", on the sheet {name.title()}" * bool(self.files)
+        return f", on the sheet {name.title()}" if self.files else ""
 
     def _rows(self, part: Part) -> Rows:
         return self._parts[part] if part else np.arange(len(self.table))

@@ -4,7 +4,7 @@ Each file's groups are made from its own students alone, so that it tells nothin
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -23,7 +23,7 @@ from prxl.reports.groups.measure import Measure
 from prxl.reports.pages import called, in_words
 from prxl.reports.result import Part
 from prxl.tables.cells import as_text
-from prxl.tables.grouping import Cells, Rows, grouped, numbered
+from prxl.tables.grouping import Cells, Mask, Rows, grouped, marked, numbered
 from prxl.tables.headings import is_occasion, is_stage
 from prxl.tables.student_ids import refuse_repeats, sittings, students_in
 from prxl.tables.table import Table
@@ -165,7 +165,8 @@ def parting_columns(table: Table, measure: Measure) -> list[int]:
     for at in compared:
         own = table.take(measure.has_figures)
         pooled, apart = (len(students_in(own, *own.keys(c))[1]) for c in (parting, [*parting, at]))
-        parting += [at] * (is_occasion(table.header[at]) or apart - pooled > _REPEATED * apart)
+        if is_occasion(table.header[at]) or apart - pooled > _REPEATED * apart:
+            parting.append(at)
     return list(dict.fromkeys(parting))
 
 
@@ -211,6 +212,14 @@ class Groups:
     def tables(self, file: Part) -> list[GroupTable]:
         """One file's tables."""
         return self._tables.get(file, [GroupTable()])
+
+    def row(self, student: int) -> GroupRow | None:
+        """The group that a student is shown in."""
+        return self.shown[at] if (at := self.row_of[student]) >= 0 else None
+
+    def members(self, test: Callable[[GroupRow], bool], students: Rows) -> Mask:
+        """Which of some students are in a group that is shown, and that passes a test."""
+        return marked(lambda at: at >= 0 and test(self.shown[at]), self.row_of[students])
 
     def guards(self, file: Part) -> list[int]:
         """A student of each table that may have no gap among all its students.
@@ -272,14 +281,14 @@ class Groups:
             table.take(is_named),
             *(key[is_named] for key in (files, *keys)),
             harm="they would count twice in one group",
-            cure=f", or part them with {option('by')}" * (not table.roles["by"]),
+            cure="" if table.roles["by"] else f", or part them with {option('by')}",
         )
 
         def shown(row: int, at: int) -> str:
             return " ".join(as_text(table.column(at)[row]).split())
 
-        topic_of, firsts = numbered(np.zeros(len(table)), *topics)
-        sitting_of = numbered(np.zeros(len(table)), *table.keys(sittings(table)))[0]
+        topic_of, firsts = table.numbered_by(parting)
+        sitting_of = table.numbered_by(sittings(table))[0]
         found = defaultdict[Part, dict[int, GroupTable]](dict)
         for rows in sorted(groups, key=lambda rows: in_order(tuple(key[rows[0]] for key in keys))):
             row, first = rows[0], firsts[topic_of[rows[0]]]
@@ -364,7 +373,7 @@ class Groups:
         placed, capped, hidden = [], [], []
         for row, told in zip(table.groups, table.told, strict=True):
             if self._hides_place(row, told):
-                hidden += [row] * told.is_named
+                hidden += [row] if told.is_named else []
                 table.unranked += told.size
             elif mean := self._mean(row):
                 placed.append((row, *mean))
@@ -396,9 +405,11 @@ class Groups:
         self, table: GroupTable, groups: list[tuple[GroupRow, GroupMean, float]], unplaced: int
     ) -> list[GroupRow]:
         """Rank some groups, from the highest down. Any of the `unplaced` could be above each."""
+        if not groups:
+            return []
         has_rank = self.measure.standing is not None
         groups.sort(key=lambda group: -(group[1].z if has_rank else group[0].figure))
-        rows, means, sems = [g[0] for g in groups], [g[1] for g in groups], [g[2] for g in groups]
+        rows, means, sems = ([*column] for column in zip(*groups, strict=True))
         leads = clear_leads(means, sems, self.level, comb(len(groups), 2))
         for (row, mean, sem), (best, worst) in zip(groups, possible_places(leads), strict=True):
             if has_rank:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from prxl.core.errors import UnreadableError, option, worded
-from prxl.core.prose import and_list
+from prxl.core.prose import and_list, first_few
 from prxl.reports.options import ReadingOptions
 from prxl.reports.parents.phrases import BAND_MISSES
 from prxl.reports.parents.voices import Voice, Voices
@@ -15,7 +15,6 @@ from prxl.tables.headings import sitting_columns, subject_columns, term_columns
 from prxl.tables.student_ids import is_no_id
 from prxl.tables.table import Table, short_name
 
-_MOST_NAMED = 10
 _MODEL_TRANSLATED = (
     "prxl's Spanish is model-translated: have it checked locally before it goes to families."
 )
@@ -77,11 +76,10 @@ class Languages:
         """What the office should know before the sentences go out."""
         remarks = [_MODEL_TRANSLATED] if self.is_model_translated else []
         if unknown := self.unknown:
-            named = [f"{name} {count:,}" for name, count in unknown.items()][:_MOST_NAMED]
-            more = ", and more" if len(unknown) > len(named) else ""
+            named = first_few([f"{name} {count:,}" for name, count in unknown.items()])
             remarks.append(
-                f"Sentences that fell back to English: {sum(unknown.values()):,} "
-                f"({', '.join(named)}{more}). To add a language, use {worded(option('wording'))}."
+                f"Sentences that fell back to English: {sum(unknown.values()):,} ({named}). "
+                f"To add a language, use {worded(option('wording'))}."
             )
         return remarks
 
@@ -93,10 +91,12 @@ class Languages:
     def lacking_misses(self) -> list[str]:
         """Say which languages' sentences cannot tell how often a band is wrong."""
         names = [voice.names[0] for voice in self._spoken if BAND_MISSES not in voice.phrases]
+        if not names:
+            return []
         return [
             f"The sentences in {and_list(names)} do not say how often a band misses. To say it, "
             f"add the phrase {BAND_MISSES} to the wording file."
-        ] * bool(names)
+        ]
 
 
 def topic_positions(table: Table) -> list[int | None]:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from heapq import nlargest
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.output.document import ListColumn, LongList
 from prxl.reports.lists import copied, csv_style
 from prxl.tables.cells import as_text, is_blank, value_key
-from prxl.tables.grouping import Cells, Rows, as_cells, mapped, marked, numbered
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, varies
 from prxl.tables.headings import naming_columns, school_and_grade, term_columns
 from prxl.tables.student_ids import (
     counting_rows,
@@ -48,6 +48,7 @@ def letters(table: Table, sentences: Cells) -> LongList:
             texts[child][text] = None
         sentences = as_cells(map("\n\n".join, texts))
 
+    @cache
     def latest(at: int) -> Rows:
         """Each child's last row that has a value, since children move house and school."""
         if not has_repeats:
@@ -68,7 +69,7 @@ def letters(table: Table, sentences: Cells) -> LongList:
         is_steady = differs.sum() <= _MOST_CHANGED * (len(table) - len(firsts))
         return any(column) and is_steady and not (differs & (terms == terms[own])).any()
 
-    shown = [at for at in range(len(table.header)) if not table.is_hidden(at)] * bool(len(table))
+    shown = [at for at in range(len(table.header)) if len(table) and not table.is_hidden(at)]
     naming = [*id_columns(table), *name_columns(table), *school_and_grade(table.telling)]
     naming += naming_columns(table.telling)
     naming = [at for at in dict.fromkeys(naming) if at in shown]
@@ -92,19 +93,22 @@ def _children(table: Table) -> tuple[Rows, Rows]:
     ids, names = students_in(table)[0], name_columns(table)
     has_only_names = id_columns(table) == names
 
+    def in_any_row(is_so: Mask) -> Mask:
+        return np.isin(ids, ids[is_so])
+
     def clashes(alike: Sequence[NDArray[Any]], unlike: Sequence[NDArray[Any]]) -> Rows:
         """`unlike`, numbered, for an ID that has two of them in rows that are `alike`, or -1."""
-        kinds = pd.Series(numbered(ids, *unlike)[0])
-        is_torn = kinds.groupby(numbered(ids, *alike)[0]).transform("nunique") > 1
-        return np.where(is_torn.groupby(ids).transform("any"), kinds, -1)
+        kinds = numbered(ids, *unlike)[0]
+        return np.where(in_any_row(varies(numbered(ids, *alike)[0], kinds)), kinds, -1)
 
     # Twins may have been given one ID. A row with no name goes with an ID's only one.
-    keys = [mapped(value_key, table.column(at)) for at in (None, *names)]
-    called = pd.Series(mapped(lambda *parts: "".join(parts) or None, *keys))
-    parts = [ids, np.where(called.groupby(ids).transform("nunique") > 1, called, "")]
+    called = sum(table.keys(names), start=np.full(len(table), "", dtype=object))
+    has_name = called != ""
+    has_two = np.isin(ids, ids[has_name][varies(ids[has_name], called[has_name])])
+    parts = [ids, np.where(has_two, called, "")]
     # Schools may number their own children, and two may have a child of one name.
     terms, places = term_columns(table.telling), school_and_grade(table.telling)
-    is_doubtful = has_only_names | called.isna().groupby(ids).transform("any")
+    is_doubtful = has_only_names | in_any_row(~has_name)
     parts.append(np.where(is_doubtful, clashes(table.keys(terms), table.keys(places)), -1))
     if has_only_names:
         parts.append(clashes([*parts, *table.keys(sittings(table))], [np.arange(len(table))]))

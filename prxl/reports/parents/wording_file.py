@@ -101,9 +101,8 @@ def _languages(table: Table, voices: Voices) -> dict[int, Voice]:
 
 
 def _refuse_unheaded(table: Table, number: int, texts: list[str]) -> None:
-    header = table.header
     for at, text in enumerate(texts):
-        if "{" in text and not "".join(header[at : at + 1]):
+        if "{" in text and not table.heading(at):
             raise UnreadableError(
                 f"{table.place(number, at)} has wording, but no heading: name its language."
             )

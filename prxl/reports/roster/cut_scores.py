@@ -23,7 +23,7 @@ from prxl.reports.norms import Sitting
 from prxl.reports.options import ReadingOptions
 from prxl.tables.cells import as_text, name_key, value_key
 from prxl.tables.cut_tables import keys_for, level_name, read_cut_table
-from prxl.tables.grouping import Rows, grouped
+from prxl.tables.grouping import Rows, parted
 from prxl.tables.headings import group_kind, is_descriptor, is_occasion, is_stage, needs_own_table
 from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
 from prxl.tables.norm_files import KeyedValues
@@ -94,9 +94,10 @@ class CutScores:
         is_wide = len(gaps) > 1 and gaps[0] > _WIDER * gaps[1]
         may_be_foot = self.has_ranges or _FIRST.fullmatch(name) or (self.table and is_wide)
         is_foot = may_be_foot and not (sitting.scores.value < values[order[0]].value).any()
-        is_lowest = len(order) > 1 and (_has_no_start(start) or bool(is_foot))
-        order = order[is_lowest:]
-        cuts = replace(self, starts=[self.starts[at] for at in order], lowest=name * is_lowest)
+        lowest = ""
+        if len(order) > 1 and (_has_no_start(start) or is_foot):
+            order, lowest = order[1:], name
+        cuts = replace(self, starts=[self.starts[at] for at in order], lowest=lowest)
         if len(order) > MOST_CUTS:
             raise OutOfRangeError(f"{_OPTION} has {len(order)} cuts, and the limit is {MOST_CUTS}.")
         for at, row in np.argwhere(is_listed[order].any(axis=0) & ~is_listed[order])[:1]:
@@ -144,7 +145,7 @@ class CutScores:
             own = [name, as_text(start)] if isinstance(start, float) else [name]
             if name_key(as_text(self.chosen)) in map(name_key, own):
                 return at
-        choices = f", or give one of {and_list(self.names[1:])}" * (len(self.starts) > 1)
+        choices = f", or give one of {and_list(self.names[1:])}" if self.starts[1:] else ""
         raise UnreadableError(
             f"Beside {_OPTION}, {option('cut')} only names the level that the calls go by: leave "
             f"it out{choices}."
@@ -159,7 +160,7 @@ class CutScores:
     def the_cut(self) -> str:
         """Such as "the cut for Proficient (2430)", "the cut (2430)", or "their cut"."""
         start = self.starts[self.main][1]
-        name = f" for {self.main_name}" * self.has_levels
+        name = f" for {self.main_name}" if self.has_levels else ""
         if isinstance(start, float):
             return f"the cut{name} ({as_text(start)})"
         return f"the cut{name}" if name else "their cut"
@@ -169,7 +170,7 @@ class CutScores:
         if len(self.starts) > 1 and self.table:
             return f"The cut scores come from {self.table}."
         return " ".join(
-            f"The cut score{f' for {name}' * self.has_levels} {described(start)}."
+            f"The cut score{f' for {name}' if self.has_levels else ''} {described(start)}."
             for name, (_, start) in zip(self.names[1:], self.starts, strict=True)
         )
 
@@ -191,8 +192,7 @@ def parting_columns(matching: Matching, sitting: Sitting, cuts: CutScores) -> li
         tests = (at for at in parting if at in table.spare and not is_occasion(table.header[at]))
         refuse_mixed(table, tests, groups, harm)
     keys = table.keys(parting)
-    parts = [rows[own] for rows in groups for own in grouped(0 * rows, *(k[rows] for k in keys))]
-    refuse_unlike(table, scores, parts, harm)
+    refuse_unlike(table, scores, (part for rows in groups for part in parted(rows, *keys)), harm)
     return parting
 
 

@@ -44,8 +44,8 @@ _REGRESSION = (
     "(regression to the mean). This is allowed for alike in every school and student group."
 )
 _LOCAL_CHANCE = (
-    "It allows for the group's own spread and size: in a small or an even group, measurement error "
-    "decides more of the order."
+    " It allows for the group's own spread and size: in a small or an even group, measurement "
+    "error decides more of the order."
 )
 
 
@@ -82,7 +82,7 @@ def explanations(assessment: Assessment) -> Iterator[tuple[str, str]]:
         return
     asked = _QUESTIONS["true" if norms.method == "sem" else norms.method][1]
     asked = asked.format(side="below" if question.below else "above", cut=question.the_cut)
-    yield "The chance", f'It answers: "{asked}"' + f" {_LOCAL_CHANCE}" * matching.is_local
+    yield "The chance", f'It answers: "{asked}"' + (_LOCAL_CHANCE if matching.is_local else "")
     limits = f"over {1 - tail:.0%}", f"under {tail:.0%}"
     above, below = limits[::-1] if question.below else limits
     call = (
@@ -126,18 +126,20 @@ def accuracy_tables(assessment: Assessment) -> Iterator[doc.Block]:
     (cohort, *others), question = assessment.sitting.cohorts, assessment.question
     if others or question.levels or not isinstance(test := cohort.test, NormedTest):
         return
-    is_averaged = isinstance(assessment.norms.sem, str)
     hits = (
         "The chance that a student's reported percentile is within so many points of the "
         "percentile of their true score (Rogosa, 1999)."
-    ) + " The SEM at each score is the mean of the roster's." * is_averaged
+    )
+    if isinstance(assessment.norms.sem, str):
+        hits += " The SEM at each score is the mean of the roster's."
     retests = (
         "The chance that the same student's percentiles from two sittings are within so many "
         "points of each other."
     )
     within = [f"Within {100 * tol:g} point{'' if tol == 0.01 else 's'}" for tol in _TOLERANCES]
     ranks = sorted(filter(test.covers_rank, {*_PERCENTILES, question.cut or 0.5}))
-    yield from [doc.NEW_PAGE] * question.has_cut
+    if question.has_cut:
+        yield doc.NEW_PAGE
     for title, about, chance in (
         ("Hit rate of this test", hits, test.hit_rate),
         ("Retest agreement of this test", retests, test.retest),

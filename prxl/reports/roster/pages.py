@@ -30,7 +30,7 @@ from prxl.reports.roster.method import leaning_of
 from prxl.reports.roster.outcomes import Assessment
 from prxl.reports.roster.students import list_name
 from prxl.tables.cells import as_text
-from prxl.tables.grouping import Cells, Rows, grouped, mapped, numbered
+from prxl.tables.grouping import Cells, Rows, mapped, numbered, parted
 from prxl.tables.scores import Status
 
 _CHART_ROWS = 18
@@ -151,7 +151,7 @@ class Pages:
         codes, header = [None, *[doc.COUNT_FORMAT] * columns], ["Group", *headings]
         blocks: list[doc.Block] = [
             doc.title("The counts for each group"),
-            doc.note(f"By {by}." + f" {pooling_note(self._fewest)}" * bool(hidden)),
+            doc.note(f"By {by}. {pooling_note(self._fewest)}" if hidden else f"By {by}."),
             doc.Figures(header, pooled(rows, hidden), codes, 3 if question.levels else 2),
         ]
         widths = max(91 - 9 * max(columns, 5), 22), *[9] * max(columns, 5)
@@ -220,7 +220,7 @@ class Pages:
         if not privacy.shows(rows):
             yield doc.note(_NO_LEVELS)
             return
-        parts = [rows[own] for own in grouped(self._scored["topic"])]
+        parts = parted(rows, self._all["topic"])
         if not all(map(privacy.shows, parts)):
             parts = [rows]
         for own in map(self._all.take, parts):

@@ -14,7 +14,7 @@ from prxl.core.arrays import Array
 from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.prose import count_lines
 from prxl.output.document import Block, LongList, Page
-from prxl.reports.cohorts import Matching, alike
+from prxl.reports.cohorts import Matching, by_reason
 from prxl.reports.groups.measure import Categories, Measure, Share
 from prxl.reports.groups.result import GroupedResult, group_roles, without_lone_notes
 from prxl.reports.jobs import job
@@ -68,9 +68,7 @@ class Report(GroupedResult[RosterOptions]):
         named, columns = {*table.named, languages.position(table)}, range(table.cells.shape[1])
         hidden = filter(table.is_hidden, columns) if asked.hidden_columns == "skip" else ()
         dropped = [at for at in hidden if at not in named]
-        self.dropped = tuple(
-            "".join(table.header[at : at + 1]) or xl_col_to_name(at) for at in dropped
-        )
+        self.dropped = tuple(table.heading(at) or xl_col_to_name(at) for at in dropped)
         kept = [at for at in columns if at not in dropped]
         self._who = list(map(kept.index, identifying(table)))
         self.listed, self.labels = student_list(table, kept, assessment), labels_at(table)
@@ -153,7 +151,7 @@ class Report(GroupedResult[RosterOptions]):
         yield from account_lines(self.accounts) + count_lines(self._assessment.norms.hidden_rows)
         yield from self._two_names
         unmatched = {(name, _NO_TABLE): rows for name, rows in self.no_table.items()}
-        for who, why, rows in alike(unmatched | self.no_norms):
+        for who, why, rows in by_reason(unmatched | self.no_norms):
             yield f"Rows of {who}, with no figures: {rows:,}. {why}"
         yield from (worded(text) for status, text in _ADVICE.items() if status in self.no_figures)
         yield from self._repeats
@@ -206,11 +204,12 @@ def _require_figures(assessment: Assessment, table: Table) -> None:
         return
     students = assessment.take(assessment["status"] != Status.SUMMARY)
     row, statuses = (students["status"] != Status.BLANK).argmax(), students.count("status")
+    advice = "".join(f" {text}" for status, text in _ADVICE.items() if statuses[status])
+    if students.norms.is_own and not students.question.levels:
+        advice += _WITHOUT_OWN_NORMS
     raise UnreadableError(
         f"{table.title(table.figures[0])} gives no row any figures. Row "
-        f"{students.sitting.table.numbers[row]}, for one: {students['note'][row]}"
-        + "".join(f" {advice}" for status, advice in _ADVICE.items() if statuses[status])
-        + _WITHOUT_OWN_NORMS * (students.norms.is_own and not students.question.levels)
+        f"{students.sitting.table.numbers[row]}, for one: {students['note'][row]}{advice}"
     )
 
 
