@@ -164,7 +164,7 @@ CLASS = HEADER + "".join(
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (PAIR, SCORES | {"second": "Sprig"}, 'holds "Fall", "Spring"'),
+        (PAIR, SCORES | {"second": "Sprig"}, 'holds "Fall" and "Spring"'),
         (PAIR, SCORES | {"second": "FALL"}, "the same term"),
         (PAIR, SCORES | {"level": 0.05}, "write 0.95"),
         (PAIR, SCORES | {"sem": "Score"}, "cannot be `sem` too"),

@@ -46,7 +46,7 @@ def test_a_column_of_home_languages(told):
     made, rows = told({"Home": homes, "PR": [50] * (len(homes) - 1) + ["ABS"]}, language="home")
     assert [row["Sentence for parents"][:2] for row in rows] == ["El"] * 7 + ["Yo"] * 5 + [""]
     assert made.in_english == {"Estonian": 2, "blank": 1}
-    assert "fell back to English: 3 (Estonian 2, blank 1)" in str(made)
+    assert "fell back to English: 3 (Estonian 2 and blank 1)" in str(made)
     assert "model-translated" in str(made)
     assert "model-translated" not in str(told({"Home": ["en"], "PR": 50}, language="Home")[0])
     with pytest.raises(InputError, match="'fr', which is neither a language"):

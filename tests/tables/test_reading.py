@@ -135,7 +135,7 @@ def test_a_cell_of_several_lines_and_a_footnote_are_kept(saved):
     ("text", "message"),
     [
         ("Title\nid;Percentle\nS1;4\n", "no column 'percentile': did you mean 'Percentle'"),
-        ("Title\nid;NPR\nS1;4\n", "its columns are 'id', 'NPR'"),
+        ("Title\nid;NPR\nS1;4\n", "its columns are 'id' and 'NPR'"),
         ("Percentile,id,PERCENTILE\n1,2,3\n", r"A \('Percentile'\) and C \('PERCENTILE'\)"),
         ("\n\n", "is empty"),
     ],
