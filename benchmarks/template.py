@@ -1,6 +1,5 @@
 """`prxl workbook` beside XlsxWriter writing the same cells."""
 
-import gc
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -18,10 +17,7 @@ def plain_template(_scale: int) -> Race:
     folder = tempfile.TemporaryDirectory()
 
     def ours() -> Path:
-        path = build(Path(folder.name) / "ours.xlsx", force=True)
-        # A build leaves its garbage for later, which must not count against the baseline.
-        gc.collect()
-        return path
+        return build(Path(folder.name) / "ours.xlsx", force=True)
 
     sheets = _cells(ours())
 

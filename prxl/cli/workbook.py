@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from prxl.cli import options
-from prxl.workbook.dialects import EDITIONS, Formulas
 from prxl.workbook.template import FILE_NAMES, build
+from prxl.workbook.template.sheet import Formulas
 
 
 @click.command(short_help="Write the template: Rogosa's exhibits, and your own test.")
@@ -21,7 +21,7 @@ from prxl.workbook.template import FILE_NAMES, build
 )
 @click.option(
     "--formulas",
-    type=options.choice(*EDITIONS),
+    type=options.choice(*FILE_NAMES),
     default="plain",
     show_default=True,
     help="plain needs only Excel 2010. addin calls the add-in. lambda needs Microsoft 365 or "

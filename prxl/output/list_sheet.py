@@ -103,7 +103,7 @@ def _run(widths: Sequence[float], wanted: Sequence[int], room: int) -> range:
 
 
 class ListWriter:
-    """Adds lists to a `report_workbook`. A cell that several of them have is rendered once."""
+    """Adds lists to a `new_workbook`. A cell that several of them have is rendered once."""
 
     def __init__(self, formats: Formats) -> None:
         self._formats, self._workbook = formats, formats.workbook

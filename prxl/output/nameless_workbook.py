@@ -1,21 +1,21 @@
-"""A report's workbook: its rows come in bulk, and its scratch files have no names.
+"""The workbook that prxl writes: a list's rows come in bulk, and its scratch files have no names.
 
-XlsxWriter spends some microseconds on every cell, though a list has few distinct values.
-
-XlsxWriter keeps each part of a file in a named temporary file, where students' rows would outlive
-a killed run.
+XlsxWriter spends some microseconds on every cell, though a list has few distinct values. It also
+keeps each part of a file in a named temporary file, where students' rows would outlive a killed
+run.
 """
 
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import date, time, timedelta
 from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
+from numpy.typing import NDArray
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.packager import Packager
@@ -23,7 +23,8 @@ from xlsxwriter.sharedstrings import SharedStrings
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
-from prxl.tables.grouping import Rows, as_cells
+from prxl.output.user_cells import Storable
+from prxl.output.xlsxwriter_internals import CellSheet, Surface
 
 # Shared text waits in memory. Past this much it goes inline, which Excel reads but some
 # previewers do not.
@@ -32,12 +33,13 @@ _BYTES_PER_ENTRY = 120
 _SHARED = ' t="s">'
 # Stands for a row's number until that is known. XML cannot hold it, so no cell's does.
 _ROW = "\0"
-# This takes a third of the time of the usual 6, and the file is a fifth larger.
-_COMPRESSION = 2
+# For a list, the quick level takes a third of the time, and the file is a fifth larger.
+QUICK_COMPRESSION, USUAL_COMPRESSION = 2, 6
 # Bytes of cells, somewhat under the 2 GiB that a plain archive allows a part.
 _NEEDS_ZIP64 = 2_000_000_000
 
-Storable = str | float | bool | date | time | timedelta
+# A column's distinct `rendered` cells, with "" for a blank, and each row's place among them.
+RenderedColumn = tuple[Sequence[str], NDArray[np.intp]]
 
 
 class _BulkStrings(SharedStrings):  # type: ignore[misc]
@@ -50,6 +52,10 @@ class _BulkStrings(SharedStrings):  # type: ignore[misc]
         else:
             self.fh.write(f"<si><t>{text}</t></si>")
 
+    def _xml_rich_si_element(self, text: str) -> None:
+        # XlsxWriter 3.2 takes text that starts with <r> for its own markup, and does not escape it.
+        self._xml_si_element(text)
+
 
 class BulkSheet(Worksheet):  # type: ignore[misc]
     """A sheet whose cells all come through `add_rows`, and wait in the file `scratch`."""
@@ -57,13 +63,14 @@ class BulkSheet(Worksheet):  # type: ignore[misc]
     scratch: IO[bytes]
     rows_added = 0
 
-    def add_rows(self, columns: Sequence[tuple[Sequence[str], Rows]], heights: list[int]) -> None:
-        """A column is its distinct `rendered` cells, with "" for a blank, and each row's place."""
+    def add_rows(self, columns: Sequence[RenderedColumn], heights: list[int]) -> None:
+        """Add rows under the last, of these heights in points."""
         opening = {each: f'<row r="{_ROW}" ht="{each}" customHeight="1">' for each in set(heights)}
-        pieces = [list(map(opening.__getitem__, heights))]
+        pieces = [[opening[height] for height in heights]]
         for at, (cells, which) in enumerate(columns):
             address = f'<c r="{xl_col_to_name(at)}{_ROW}'
-            pieces.append(as_cells(cell and address + cell for cell in cells)[which].tolist())
+            addressed = np.array([address + cell if cell else "" for cell in cells], dtype=object)
+            pieces.append(addressed[which].tolist())
         rows = enumerate(map("".join, zip(*pieces, strict=True)), self.rows_added + 1)
         xml = "</row>".join([*(row.replace(_ROW, str(number)) for number, row in rows), ""])
         self.scratch.write(xml.encode())
@@ -98,20 +105,23 @@ class _Sink(BytesIO):
 class _NamelessPackager(Packager):  # type: ignore[misc]
     """Writes each part straight into the archive."""
 
-    def __init__(self, file: IO[bytes], is_huge: bool) -> None:
+    def __init__(self, archive: ZipFile, is_huge: bool) -> None:
         super().__init__()
-        self._file, self._is_huge, self._open_part = file, is_huge, ExitStack()
+        self._archive, self._is_huge, self._open_part = archive, is_huge, ExitStack()
 
     def _create_package(self) -> list[object]:
-        self._archive = ZipFile(self._file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION)
         with self._archive, self._open_part:
             super()._create_package()
         return []
 
-    def _filename(self, name: str) -> StringIO:
+    def _filename(self, name: str) -> _Part:
         self._open_part.close()
         part = self._archive.open(name, "w", force_zip64=self._is_huge)
         return _Part(self._open_part.enter_context(TextIOWrapper(part, "utf-8", newline="")))
+
+    def _add_vba_project(self) -> None:
+        if project := self.workbook.vba_project:
+            self._filename("xl/vbaProject.bin").text.buffer.write(project.getvalue())
 
     def _write_shared_strings_file(self) -> None:
         if self.workbook.str_table.count:
@@ -122,11 +132,20 @@ class _NamelessPackager(Packager):  # type: ignore[misc]
 
 
 class _NamelessWorkbook(Workbook):  # type: ignore[misc]
-    def __init__(self, file: IO[bytes], scratch: Callable[[], IO[bytes]]) -> None:
+    worksheet_class = CellSheet
+
+    def __init__(self, file: IO[bytes], scratch: Callable[[], IO[bytes]], compression: int) -> None:
         # XlsxWriter's own archive stays empty.
         super().__init__(_Sink())
-        self._file, self._scratch, self._shared_bytes = file, scratch, 0
+        self._file, self._scratch, self._compression = file, scratch, compression
+        self._shared_bytes = 0
         self._bulk: list[BulkSheet] = []
+
+    def add_chart(self, options: dict[str, str]) -> Any:
+        if options["type"] != "surface":
+            return super().add_chart(options)
+        self.charts.append(chart := Surface())
+        return chart
 
     def add_bulk_sheet(self, name: str) -> BulkSheet:
         sheet: BulkSheet = self.add_worksheet(name, BulkSheet)
@@ -148,8 +167,7 @@ class _NamelessWorkbook(Workbook):  # type: ignore[misc]
     def _text_xml(self, text: str) -> str:
         table = self.str_table
         is_new = text not in table.string_table
-        # XlsxWriter would take shared text that starts with <r> for its own markup.
-        if text.startswith("<r>") or (is_new and self._shared_bytes >= MAX_SHARED_BYTES):
+        if is_new and self._shared_bytes >= MAX_SHARED_BYTES:
             inline = self._escape_data(self._escape_control_characters(text))
             return f' t="inlineStr"><is><t xml:space="preserve">{inline}</t></is></c>'
         if is_new:
@@ -161,15 +179,18 @@ class _NamelessWorkbook(Workbook):  # type: ignore[misc]
 
     def _get_packager(self) -> Packager:
         is_huge = any(sheet.scratch.tell() > _NEEDS_ZIP64 for sheet in self._bulk)
-        return _NamelessPackager(self._file, is_huge)
+        archive = ZipFile(self._file, "w", ZIP_DEFLATED, compresslevel=self._compression)
+        return _NamelessPackager(archive, is_huge)
 
 
 @contextmanager
-def report_workbook(file: IO[bytes], folder: Path) -> Iterator[Workbook]:
+def new_workbook(
+    file: IO[bytes], folder: Path | None = None, compression: int = QUICK_COMPRESSION
+) -> Iterator[Workbook]:
     """A workbook that goes to `file` unless the block fails, with its scratch files in `folder`."""
     with ExitStack() as stack:
         workbook = _NamelessWorkbook(
-            file, lambda: stack.enter_context(tempfile.TemporaryFile(dir=folder))
+            file, lambda: stack.enter_context(tempfile.TemporaryFile(dir=folder)), compression
         )
         try:
             yield workbook

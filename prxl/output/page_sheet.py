@@ -1,6 +1,5 @@
 """Drawing a Page as a worksheet."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from prxl.output.style import (
     prepare_page,
     wrapped_lines,
 )
-from prxl.output.user_cells import text_writer
+from prxl.output.xlsxwriter_internals import CellSheet
 
 _BARS_SHEET, _CHART_GAP = "Summary chart", 8
 # A column's width counts digits, which are wider than most letters.
@@ -50,7 +49,7 @@ def write_page(formats: Formats, page: Page) -> None:
 class _Pen:
     """Draws each block under the last."""
 
-    def __init__(self, formats: Formats, sheet: Any, page: Page) -> None:
+    def __init__(self, formats: Formats, sheet: CellSheet, page: Page) -> None:
         self._formats, self._sheet, self._page, self._row = formats, sheet, page, 0
         self.breaks: list[int] = []
 
@@ -71,7 +70,7 @@ class _Pen:
                 lines = wrapped_lines(text, sum(widths) + _SPARE_LETTERS)
                 self._line([*cells, (text, formats(style), len(widths))], lines * LINE_HEIGHT + 4)
             case Link(text, sheet):
-                self._sheet.write_url(self._row, 0, f"internal:'{sheet}'!A1", formats("link"), text)
+                self._sheet.link(self._row, 0, sheet, text, formats("link"))
                 self._row += 1
             case Gap(is_break=True):
                 self.breaks.append(self._row)
@@ -120,28 +119,20 @@ class _Pen:
             self._sheet.set_row(self._row, height)
         column = 0
         for value, look, span in cells:
-            if span > 1:
-                self._sheet.merge_range(self._row, column, self._row, column + span - 1, "", look)
-            if isinstance(value, str) and value:
-                text_writer(self._sheet, value)(self._row, column, value, look)
-            else:
-                is_missing = isinstance(value, float) and math.isnan(value)
-                self._sheet.write(self._row, column, None if is_missing else value, look)
+            self._sheet.put(self._row, column, value, look, columns=span)
             column += span
         self._row += 1
 
 
 def _drawn(formats: Formats, chart: Chart) -> Any:
-    stacking = {"subtype": "stacked"} if chart.layers else {}
-    drawn = add_chart(formats.workbook, chart.title, type=chart.kind, **stacking)
+    kind = {"type": chart.kind} | ({"subtype": "stacked"} if chart.layers else {})
+    drawn = add_chart(formats.workbook, kind, chart.title, [chart.x_axis, chart.y_axis])
     if chart.layers:
         drawn.show_hidden_data()
     for series in _bars(formats, chart) if chart.layers else chart.series:
         drawn.add_series(series)
     legend = {"position": "bottom", "font": chart_font(10 if chart.layers else 9)}
     drawn.set_legend({"none": True} if chart.legend is None else legend | dict(chart.legend))
-    drawn.set_x_axis(chart.x_axis)
-    drawn.set_y_axis(chart.y_axis)
     return drawn
 
 
@@ -152,7 +143,7 @@ def _bars(formats: Formats, chart: Chart) -> Iterable[dict[str, Any]]:
     sheet.hide()
     top = 0 if sheet.dim_rowmax is None else sheet.dim_rowmax + 1
     for column, category in enumerate(chart.categories):
-        text_writer(sheet, category)(top, column, category, formats())
+        sheet.put(top, column, category, formats())
     for row, layer in enumerate(chart.layers, top + 1):
         sheet.write_row(row, 0, layer.values)
         yield {

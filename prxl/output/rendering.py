@@ -7,7 +7,7 @@ from prxl.core.files import Drafts
 from prxl.output.csv_writer import write_csv
 from prxl.output.document import Document, Page
 from prxl.output.list_sheet import ListWriter
-from prxl.output.nameless_workbook import report_workbook
+from prxl.output.nameless_workbook import new_workbook
 from prxl.output.page_sheet import write_page
 from prxl.output.style import Formats
 
@@ -36,7 +36,7 @@ def render(
             with drafts.file(drafts.check(own)) as file:
                 write_csv(file, listed, tell if own == path else _untold)
         return
-    with drafts.file(drafts.check(path)) as file, report_workbook(file, drafts.folder) as workbook:
+    with drafts.file(drafts.check(path)) as file, new_workbook(file, drafts.folder) as workbook:
         formats = Formats(workbook)
         lists = ListWriter(formats)
         for sheet in document.sheets:

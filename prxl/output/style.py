@@ -1,9 +1,13 @@
 """The look that the template and the reports share."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from xlsxwriter import Workbook
+
+# As XlsxWriter takes them.
+Options = Mapping[str, Any]
 
 FONT = "Calibri"
 INK, MUTED, RULE, ACCENT = "#1F2933", "#5F6B7A", "#D5DAE0", "#1B4965"
@@ -41,7 +45,7 @@ class Formats:
         self._made: dict[tuple[object, ...], Any] = {}
 
     def __call__(self, style: str = "body", **changes: object) -> Any:
-        key = (style, *sorted(changes.items()))
+        key = (style, *changes.items())
         if key not in self._made:
             base = {"font_name": FONT, "font_color": INK}
             self._made[key] = self.workbook.add_format(base | STYLES[style] | changes)
@@ -76,12 +80,14 @@ def count_axis(title: str, most: float) -> dict[str, Any]:
     return axis(title, min=0, num_format="#,##0") | ({"major_unit": 1} if most < 10 else {})
 
 
-def add_chart(workbook: Workbook, title: str, **kind: str) -> Any:
-    """An empty chart of XlsxWriter's `type` and `subtype`, with its title, frame and legend."""
+def add_chart(workbook: Workbook, kind: Options, title: str, axes: Iterable[Options]) -> Any:
+    """A framed chart with no series yet. Its axes are x, y, and any in depth."""
     chart = workbook.add_chart(kind)
     chart.set_title({"name": title, "name_font": chart_font(11, bold=True)})
-    chart.set_legend({"position": "bottom", "font": chart_font()})
     chart.set_chartarea({"border": {"color": RULE}})
+    setters = chart.set_x_axis, chart.set_y_axis, chart.set_x2_axis
+    for set_axis, options in zip(setters, axes, strict=False):
+        set_axis(options)
     return chart
 
 

@@ -1,16 +1,15 @@
-"""Writing a user's cell into a worksheet as what it is, and never as a formula or a link."""
+"""What a worksheet stores for a user's cell, so that it stays what it was."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from math import inf
-from typing import Any
 
 from prxl.core.errors import OutOfRangeError
 from prxl.core.typed import read_number
-from prxl.output.nameless_workbook import Storable
 from prxl.tables.cells import MAX_CHARACTERS, Cell, Formatted, as_text
+
+Storable = str | float | bool | date | time | timedelta
 
 _SHOWN_AS_POWER = 10**11
 _WHOLE_NUMBER = re.compile(r"[1-9][0-9]{0,10}")
@@ -26,7 +25,7 @@ _DATE_FORMATS = {
 def stored(cell: Cell) -> tuple[Storable, str]:
     """The value that a worksheet holds for a cell that is not blank, and its number format."""
     if isinstance(cell, str):
-        return _whole(cell), "General"
+        return within_limit(cell), "General"
     if isinstance(cell, Formatted):
         return stored(cell.value)[0], cell.number_format
     if isinstance(cell, int | float):
@@ -44,17 +43,8 @@ def stored(cell: Cell) -> tuple[Storable, str]:
     raise TypeError(f"A cell cannot hold {cell!r}.")
 
 
-def text_writer(sheet: Any, text: str) -> Callable[..., object]:
-    """The function that will write this text whole, and as it is."""
-
-    def write_in_pieces(row: int, column: int, text: str, style: Any) -> None:
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-
-    # XlsxWriter would take text that starts with <r> for its own markup, and not escape it.
-    return write_in_pieces if _whole(text).startswith("<r>") else sheet.write_string
-
-
-def _whole(text: str) -> str:
+def within_limit(text: str) -> str:
+    """The text, unless it is too long for a cell, where XlsxWriter would cut it in silence."""
     # Excel counts an emoji or a rare ideograph as two characters.
     if 2 * len(text) > MAX_CHARACTERS and len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
         raise OutOfRangeError(

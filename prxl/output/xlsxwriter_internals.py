@@ -2,17 +2,80 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
+from xml.sax.saxutils import escape
 
-import xlsxwriter
 from xlsxwriter.chart_line import ChartLine
 from xlsxwriter.color import Color
-from xlsxwriter.worksheet import CellFormulaTuple
+from xlsxwriter.utility import xl_rowcol_to_cell_fast
+from xlsxwriter.worksheet import Worksheet
+
+from prxl.output.user_cells import within_limit
+from prxl.tables.excel_errors import EXCEL_ERRORS
 
 # One blue for each fifth of the height, so that the bands also read in grey.
 BANDS = ("#DCEBF5", "#A9CFE8", "#6BAED6", "#2F86BE", "#0B5688")
-_IN_ARRAY = "in an array"
 _VIEW = {"rotX": 20, "rotY": 340, "depthPercent": 100, "rAngAx": 0, "perspective": 20}
+
+
+class Formula(NamedTuple):
+    """A formula, which has its prefixes, and the value to show until it is calculated.
+
+    An array formula has the `array` of cells that it fills, and each later cell of those has a
+    value but no `text`. XlsxWriter finds the values that a chart shows by this class's name.
+    """
+
+    text: str
+    value: Any
+    array: str = ""
+    is_dynamic: bool = False
+    look: Any = None
+
+
+class CellSheet(Worksheet):  # type: ignore[misc]
+    """A sheet that is written cell by cell, on which text is never taken for a formula."""
+
+    def put(
+        self, row: int, column: int, value: Any, look: Any, rows: int = 1, columns: int = 1
+    ) -> None:
+        """Write a cell, merged over so many rows and columns. None, "" and NaN are blank."""
+        if rows * columns > 1:
+            self.merge_range(row, column, row + rows - 1, column + columns - 1, "", look)
+        if isinstance(value, Formula):
+            self._check_dimensions(row, column)
+            self.table[row][column] = value._replace(look=look)
+            self.has_dynamic_arrays |= value.is_dynamic
+        elif value is None or value == "" or value != value:
+            self.write_blank(row, column, None, look)
+        elif isinstance(value, str):
+            self.write_string(row, column, within_limit(value), look)
+        else:
+            self.write(row, column, value, look)
+
+    def link(self, row: int, column: int, sheet: str, text: str, look: Any) -> None:
+        """Write a cell that leads to another sheet."""
+        self.write_url(row, column, f"internal:'{sheet}'!A1", look, text)
+
+    def print_area_formula(self, formula: str) -> None:
+        """Set a print area that is calculated, where XlsxWriter takes only a fixed one."""
+        self.print_area_range = formula
+
+    def _write_cell(self, row: int, column: int, cell: Any) -> None:
+        # XlsxWriter stores no "" as a formula's value, and only numbers in an array's later cells.
+        if not isinstance(cell, Formula):
+            super()._write_cell(row, column, cell)
+            return
+        attributes = f'r="{xl_rowcol_to_cell_fast(row, column)}" s="{cell.look._get_xf_index()}"'
+        value = cell.value
+        if isinstance(value, bool):
+            attributes, value = f'{attributes} t="b"', int(value)
+        elif isinstance(value, str):
+            attributes += ' t="e"' if value in EXCEL_ERRORS else ' t="str"'
+        if cell.is_dynamic:
+            attributes += ' cm="1"'
+        array = f' t="array" ref="{cell.array}"' if cell.array else ""
+        formula = f"<f{array}>{escape(cell.text)}</f>" if cell.text else ""
+        self.fh.write(f"<c {attributes}>{formula}<v>{escape(str(value))}</v></c>")
 
 
 class Surface(ChartLine):  # type: ignore[misc]
@@ -76,71 +139,6 @@ class Surface(ChartLine):  # type: ignore[misc]
             self._xml_empty_tag(f"c:{name}", [("val", value)])
 
 
-class SurfaceWorkbook(xlsxwriter.Workbook):  # type: ignore[misc]
-    """A workbook that also makes charts of the type "surface"."""
-
-    def add_chart(self, options: dict[str, str]) -> Any:
-        if options["type"] != "surface":
-            return super().add_chart(options)
-        chart = Surface()
-        self.charts.append(chart)
-        return chart
-
-
-class _EmptyText(str):
-    """XlsxWriter takes "" to mean that a formula has no stored value. This it stores as text."""
-
-    __hash__ = str.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return self is other
-
-
-def storable(value: Any) -> Any:
-    """A formula's value, as XlsxWriter must be given it."""
-    return _EmptyText() if value == "" else value
-
-
-def write_finished_formula(
-    worksheet: Any, row: int, column: int, formula: str, cell_format: Any, value: Any
-) -> None:
-    """Write a formula that has its prefixes, without XlsxWriter's two slow searches for them."""
-    worksheet._check_dimensions(row, column)
-    worksheet.table[row][column] = CellFormulaTuple(formula, cell_format, value)
-
-
-def write_array(
-    worksheet: Any,
-    row: int,
-    column: int,
-    formula: str,
-    cells: list[list[tuple[Any, Any]]],
-    *,
-    spills: bool,
-) -> None:
-    """Write an array formula with each cell's format and value, be it text or an error.
-
-    XlsxWriter can store those only with a formula, and Excel wants none after the first cell's.
-    """
-
-    def write_element(text: str, value: Any, attributes: list[tuple[str, Any]]) -> None:
-        if text != _IN_ARRAY:
-            type(worksheet)._xml_formula_element(worksheet, text, value, attributes)
-            return
-        worksheet._xml_start_tag("c", attributes)
-        worksheet._xml_data_element("v", value)
-        worksheet._xml_end_tag("c")
-
-    worksheet._xml_formula_element = write_element
-    last = row + len(cells) - 1, column + len(cells[0]) - 1
-    write = worksheet.write_dynamic_array_formula if spills else worksheet.write_array_formula
-    write(row, column, *last, formula, *cells[0][0])
-    for down, line in enumerate(cells):
-        for across, (look, value) in enumerate(line):
-            if down or across:
-                worksheet.write_formula(row + down, column + across, _IN_ARRAY, look, value)
-
-
 def comment_names(workbook: Any, comments: Mapping[str, str]) -> None:
     """Give defined names the comments that the Name Manager shows."""
     write_element = workbook._xml_data_element
@@ -151,11 +149,6 @@ def comment_names(workbook: Any, comments: Mapping[str, str]) -> None:
         write_element(tag, text, attributes)
 
     workbook._xml_data_element = write_with_comment
-
-
-def set_print_area_formula(worksheet: Any, formula: str) -> None:
-    """Give a sheet a print area that is calculated, where XlsxWriter takes only a fixed one."""
-    worksheet.print_area_range = formula
 
 
 def keep_labels_on_one_line(chart: Any) -> None:

@@ -16,9 +16,8 @@ from typing import Any
 from prxl.core.errors import InputError
 from prxl.udfs.addin.launch import spare_other_excels
 from prxl.udfs.addin.sources import ADDIN_NAME
-from prxl.workbook.dialects import Formulas
 from prxl.workbook.template import FILE_NAMES, build
-from prxl.workbook.template.sheet import FAIL, PASS
+from prxl.workbook.template.sheet import FAIL, PASS, Formulas
 
 _ROWS_NAMED = 5
 _SECONDS_ALLOWED = 180

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-import xlsxwriter
 from scipy.special import ndtr
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from prxl.accuracy.sittings import PRACTICE, SITTINGS
-from prxl.output.style import Formats
+from prxl.output.nameless_workbook import new_workbook
+from prxl.output.xlsxwriter_internals import Formula
 from prxl.tables.excel_errors import EXCEL_ERRORS
 from prxl.udfs.catalogue import CATALOGUE
-from prxl.udfs.declaration import Kind, literal
+from prxl.udfs.declaration import Kind
 from prxl.udfs.native import NATIVE
-from prxl.workbook.dialects import DIALECTS
-from prxl.workbook.workings import Operand
+from prxl.workbook.template.expressions import Area, Ref, Scope, expression
+from prxl.workbook.template.writer import define_lambdas
 from tests.support import column
 
 OMITTED = ...
@@ -334,22 +333,29 @@ def groups():
     yield Case("GROUPSHARE", (0.9, [[0.2, 0.3]], 0.5, None, "measurement"), may_refuse=True)
 
 
-def lay_out(sheet, cases, *, constant_options=False):
+def lay_out(sheet, look, cases, *, constant_options=False):
     """Write each case's arguments in a band of rows, and give its top row and its operands."""
     row = 0
     for case in cases:
         operands, left, height = [], 8, case.room
         for argument, value in zip(CATALOGUE[case.name].arguments, case.values, strict=False):
             rows = value if isinstance(value, list) else [[value]]
-            text = xl_range_abs(row, left, row + len(rows) - 1, left + len(rows[0]) - 1)
-            if constant_options and argument.kind in (Kind.OPTION, Kind.TEXT):
-                text = literal(value)
-            qualified = f"{sheet.name}!{text}"
-            operands.append(None if value is OMITTED else Operand(text, qualified, value))
-            for down, cells in enumerate([] if value is OMITTED else rows):
-                for across, cell in enumerate(cells):
-                    _write_cell(sheet, xl_rowcol_to_cell(row + down, left + across), cell)
-            left, height = left + len(rows[0]), max(height, len(rows))
+            down, across = range(row, row + len(rows)), range(left, left + len(rows[0]))
+            if value is OMITTED:
+                operands.append(None)
+            elif constant_options and argument.kind in (Kind.OPTION, Kind.TEXT):
+                operands.append(expression(value))
+            else:
+                is_one = len(down) * len(across) == 1
+                first = Ref(sheet.name, row, left, value)
+                operands.append(first if is_one else Area(sheet.name, down, across, rows))
+                for at, cells in zip(down, rows, strict=True):
+                    for place, cell in zip(across, cells, strict=True):
+                        is_formula = cell in EXCEL_ERRORS or cell == ""
+                        sheet.put(
+                            at, place, Formula(cell or '""', cell) if is_formula else cell, look
+                        )
+            left, height = across.stop, max(height, len(rows))
         yield row, operands
         row += height
 
@@ -357,23 +363,15 @@ def lay_out(sheet, cases, *, constant_options=False):
 def write_lambda_calls(path, cases):
     """Write a workbook that calls the LAMBDAs in its first column. Give each case and its row."""
     rows = []
-    with xlsxwriter.Workbook(path) as book:
-        sheet, dialect = book.add_worksheet(), DIALECTS["lambda"](Formats(book))
-        for case, (row, operands) in zip(cases, lay_out(sheet, cases), strict=True):
-            texts = ",".join(operand.text if operand else "" for operand in operands)
-            dialect.write(sheet, row, 0, f"{case.name}({texts})", None, -999)
+    with path.open("wb") as file, new_workbook(file) as book:
+        sheet, look = book.add_worksheet(), book.add_format()
+        scope = Scope(sheet.name)
+        for case, (row, operands) in zip(cases, lay_out(sheet, look, cases), strict=True):
+            texts = ",".join("" if each is None else each.text(scope) for each in operands)
+            sheet.put(row, 0, Formula(f"{case.name}({texts})", -999, f"A{row + 1}", True), look)
             rows.append((case, row))
-        dialect.finish()
+        define_lambdas(book)
     return rows
-
-
-def _write_cell(sheet, address, cell):
-    if cell in EXCEL_ERRORS or cell == "":
-        sheet.write_formula(address, cell or '""', None, cell)
-    elif isinstance(cell, str):
-        sheet.write_string(address, cell)
-    else:
-        sheet.write(address, cell)
 
 
 def agrees(case, got, expected):

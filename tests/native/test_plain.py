@@ -1,13 +1,18 @@
 """The plain formulas give what the add-in gives, in LibreOffice."""
 
+from functools import partial
+
 import openpyxl
 import pytest
-import xlsxwriter
 
+from prxl.output.nameless_workbook import new_workbook
 from prxl.output.style import Formats
+from prxl.output.xlsxwriter_internals import Formula
 from prxl.udfs import call
 from prxl.udfs.catalogue import CATALOGUE
-from prxl.workbook.dialects import DIALECTS
+from prxl.workbook.template.expressions import Call, Scope
+from prxl.workbook.template.plain import written_out
+from prxl.workbook.template.workings import Workings
 from tests.libreoffice import convert
 from tests.native import cases
 
@@ -23,18 +28,19 @@ def write_calls(table, path):
     """Write a table's formulas. Give each one's case, row and column, and the add-in's answer."""
     cells = []
     chosen = [case for case in table() if not holds_true(case)]
-    with xlsxwriter.Workbook(path) as book:
-        sheet, dialect = book.add_worksheet(), DIALECTS["plain"](Formats(book))
-        laid_out = cases.lay_out(sheet, chosen, constant_options=True)
+    with path.open("wb") as file, new_workbook(file) as book:
+        sheet, look, workings = book.add_worksheet(), book.add_format(), Workings()
+        scope = Scope(sheet.name, written_out=partial(written_out, workings))
+        laid_out = cases.lay_out(sheet, look, chosen, constant_options=True)
         for case, (row, operands) in zip(chosen, laid_out, strict=True):
             result = call(case.name, *case.cell_values)
             expected = result[0] if CATALOGUE[case.name].results else [result]
             for column, value in enumerate(expected):
-                formula = dialect.call(case.name, operands, column)
+                formula = Call(case.name, *operands, result=column).text(scope)
                 assert len(formula) <= 8192
-                dialect.write(sheet, row, column, formula, None, -999)
+                sheet.put(row, column, Formula(formula, -999), look)
                 cells.append((case, row, column, value))
-        dialect.finish()
+        workings.write(Formats(book))
     return cells
 
 

@@ -17,7 +17,7 @@ from prxl.output import list_sheet, nameless_workbook
 from prxl.output.csv_writer import write_csv
 from prxl.output.document import ListColumn, LongList
 from prxl.output.list_sheet import ListWriter
-from prxl.output.nameless_workbook import report_workbook
+from prxl.output.nameless_workbook import new_workbook
 from prxl.output.style import INPUT_FILL, Formats
 from prxl.tables.cells import Formatted
 from prxl.tables.grouping import as_cells
@@ -77,7 +77,7 @@ def as_csv(columns, rows, style=(",", ".")):
 def listed(tmp_path):
     def write(columns, rows):
         path = tmp_path / "list.xlsx"
-        with path.open("wb") as file, report_workbook(file, tmp_path) as workbook:
+        with path.open("wb") as file, new_workbook(file, tmp_path) as workbook:
             ListWriter(Formats(workbook)).write(long_list(columns, rows), print)
         return path
 

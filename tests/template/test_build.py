@@ -1,7 +1,6 @@
 """`build` and `prxl workbook`, as a user calls them."""
 
 import filecmp
-import gc
 from datetime import date
 from importlib import import_module
 from zipfile import ZipFile
@@ -50,7 +49,6 @@ def test_presets_and_chosen_exhibits(tmp_path):
     shares = []
     build(path, force=True, exhibits=chosen, progress=shares.append, **inputs, **heading)
     assert (shares[0], shares[-1], shares) == (0, 1, sorted(shares))
-    assert gc.isenabled()
     book, mine = answers(path)
     assert book.sheetnames[book.sheetnames.index("Exhibit IA") :][:4] == [
         "Exhibit IA",

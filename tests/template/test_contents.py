@@ -12,7 +12,7 @@ from lxml import etree
 import prxl
 from prxl.tables.excel_errors import EXCEL_ERRORS
 from prxl.udfs.catalogue import CATALOGUE, MOST_USED
-from prxl.workbook.dialects import EDITIONS
+from prxl.workbook.template import FILE_NAMES
 from prxl.workbook.template.sheet import LEFT
 from tests.support import ROOT
 from tests.workbooks import assert_valid, formulas, lint, without_repeated_cells
@@ -25,7 +25,7 @@ def sheet_of(table):
     return "Table 1" if table == "1" else f"Exhibit {table[:-1]}"
 
 
-@pytest.mark.parametrize("name", EDITIONS)
+@pytest.mark.parametrize("name", FILE_NAMES)
 def test_an_edition_is_valid_and_shows_no_error(edition, stored, name, tmp_path):
     assert_valid(without_repeated_cells(edition(name), tmp_path / edition(name).name))
     assert list(lint(edition(name)))[:10] == []
@@ -118,7 +118,7 @@ def test_every_numeric_input_is_validated(sheets):
     for sheet in sheets.values():
         ruled = [rule.cells.corners for rule in sheet.rules]
         for (row, column), entry in sheet.entries.items():
-            if entry.style == "input" and entry.changes["num_format"] != "@":
+            if entry.style == "input" and entry.look["num_format"] != "@":
                 assert any(a <= row <= c and b <= column <= d for a, b, c, d in ruled)
 
 

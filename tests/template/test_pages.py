@@ -83,7 +83,7 @@ def test_every_page_but_a_lists_last_is_well_filled(sheets):
 
 def test_no_chart_covers_anything_crosses_a_page_or_has_a_hole_beside_it(sheets):
     for sheet in sheets.values():
-        taken = set(sheet.entries)
+        taken = set(sheet.values)
         for box, _ in sheet.charts:
             cells = {(row, box.column + at) for row in box.row_range for at in range(box.columns)}
             assert taken.isdisjoint(cells), sheet.name

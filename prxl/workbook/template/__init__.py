@@ -1,16 +1,13 @@
 """The template workbook: Rogosa's exhibits, live, and sheets for the user's own test."""
 
 import datetime
-import gc
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from io import BytesIO
 from pathlib import Path
 
 from prxl.core.domains import choose
 from prxl.core.files import PathLike, check_output, check_suffix, writing
-from prxl.workbook.dialects import EDITIONS, Formulas
 from prxl.workbook.template.contents import describe
+from prxl.workbook.template.sheet import Formulas
 from prxl.workbook.template.writer import write
 
 FILE_NAMES: dict[Formulas, str] = {
@@ -55,7 +52,7 @@ def build(
     test_name, office, date: The heading of that sheet's brief, as text. Each is blank by default.
     progress: Called now and then with the share of the work that is done, from 0 to 1.
     """
-    edition = choose("formulas", formulas, EDITIONS)
+    edition = choose("formulas", formulas, tuple(FILE_NAMES))
     check_output(check_suffix(path, Path(FILE_NAMES[edition]).suffix), force=force)
     presets: dict[str, object] = {"test_name": test_name, "office": office, "date": date}
     presets |= {"reliability": reliability, "sem": sem, "sd": sd, "target": target}
@@ -63,18 +60,9 @@ def build(
     presets |= {"tolerance": tolerance, "standard": standard}
     tell = progress or (lambda share: None)
     tell(0)
-    with ExitStack() as stack, writing(path, force=force) as draft:
-        # Formulas are many small objects that all stay alive, so collecting only costs time.
-        if gc.isenabled():
-            stack.callback(gc.enable)
-            gc.disable()
+    with writing(path, force=force) as draft:
         sheets = describe(edition, presets, exhibits)
         tell(_DESCRIBING)
-        # In memory first, since XlsxWriter would disguise a full disk.
-        memory = BytesIO()
-        write(memory, sheets, edition, lambda share: tell(_DESCRIBING + _WRITING * share))
-        draft.write(memory.getvalue())
-        # Freed now, they are spared the first collection.
-        del sheets
+        write(draft, sheets, edition, lambda share: tell(_DESCRIBING + _WRITING * share))
     tell(1)
     return Path(path)

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 
 from prxl.output.style import MUTED, PALETTE, add_chart, axis, chart_font
-from prxl.output.xlsxwriter_internals import BANDS, SurfaceWorkbook, keep_labels_on_one_line
+from prxl.output.xlsxwriter_internals import BANDS, keep_labels_on_one_line
 from prxl.workbook.template.excel import IFERROR
-from prxl.workbook.template.expressions import Area, Expr, Ref, Term, expression
+from prxl.workbook.template.expressions import ANYWHERE, Area, Expr, Ref, Term, expression
 
 Side = Literal["left", "right", "above", "below"]
 
@@ -83,22 +83,20 @@ def ramp(count: int) -> list[str]:
     return ["#{:02X}{:02X}{:02X}".format(*shade) for shade in shades.round().astype(int)]
 
 
-def formula_of(cells: Ref | Area) -> str:
+def formula_of(cells: Area) -> str:
     """A reference as a chart or a defined name writes it."""
-    return f"='{cells.sheet}'!{cells.address}"
+    return f"={cells.text(ANYWHERE)}"
 
 
-def draw(workbook: SurfaceWorkbook, described: Chart, width: int, height: int) -> Any:
-    kind = {"subtype": "straight"} if described.kind == "scatter" else {}
-    title = formula_of(described.title)
-    chart = add_chart(workbook, title, type=described.kind, **kind)
-    chart.set_title({"name": title, "name_font": chart_font(TYPE_SIZE, bold=True)})
+def draw(workbook: Any, described: Chart, width: int, height: int) -> Any:
+    kind: dict[str, str] = {"type": described.kind}
+    if described.kind == "scatter":
+        kind["subtype"] = "straight"
+    fonts = {"name_font": _FONT, "num_font": _FONT}
+    axes = [axis(name, **fonts, **scale.options) for name, scale in described.axes]
+    chart = add_chart(workbook, kind, formula_of(described.title), axes)
     chart.set_size({"width": width, "height": height})
     keep_labels_on_one_line(chart)
-    setters = chart.set_x_axis, chart.set_y_axis, chart.set_x2_axis
-    for set_axis, (name, scale) in zip(setters, described.axes, strict=False):
-        set_axis(axis(name, name_font=_FONT, num_font=_FONT, **scale.options))
-
     labels = _name_curves(chart, described, width, height)
     for index, series in enumerate(described.series):
         look = _look(described, index) | ({"data_labels": labels[index]} if index in labels else {})

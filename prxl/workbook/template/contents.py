@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from prxl.core.errors import UnreadableError
-from prxl.workbook.dialects import Formulas
 from prxl.workbook.template.figures import DATA_COLUMNS
 from prxl.workbook.template.listings import steps
 from prxl.workbook.template.printing import fill_pages
-from prxl.workbook.template.sheet import COLUMN_WIDTH, Sheet
+from prxl.workbook.template.sheet import COLUMN_WIDTH, Formulas, Sheet
 from prxl.workbook.template.sheets import exhibits, ideas, two_students
 from prxl.workbook.template.sheets.check import check
 from prxl.workbook.template.sheets.class_items import items_sheet

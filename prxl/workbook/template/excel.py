@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
-from functools import partial
 from statistics import NormalDist
 from typing import Any
 
@@ -14,45 +13,24 @@ from prxl.workbook.template.expressions import (
     Area,
     Expr,
     Ref,
-    Scope,
-    Term,
     as_text,
+    calculated,
     cells_of,
     expression,
     is_error,
     is_number,
     strictly,
-    verbatim,
 )
 
-# These would take a range whole. Their references do not move, so their cells join no array.
-_COMBINING = {"AND", "OR", "MIN", "MAX", "SUM", "SUMPRODUCT", "INDEX", "MATCH"}
-_COMBINING |= {"COUNT", "COUNTA", "COUNTIF", "COUNTIFS"}
 
-
-def _sparing(name: str, find: Callable[..., Value]) -> Callable[..., Expr]:
-    """A function that is given expressions, and asks only for the values that it needs."""
-    combines, opening = name in _COMBINING, with_prefixes(f"{name}(")
-
-    def apply(*terms: Term) -> Expr:
-        operands = list(map(expression, terms))
-
-        def text(scope: Scope) -> str:
-            inner = scope.unmoved() if combines else scope
-            return f"{opening}{','.join([operand.text(inner) for operand in operands])})"
-
-        return Expr(partial(find, *operands), text, *operands)
-
-    return apply
-
-
-def _tolerant(name: str, compute: Callable[..., Value]) -> Callable[..., Expr]:
+def _function(name: str, compute: Callable[..., Value]) -> Callable[..., Expr]:
     """A function that looks at errors itself."""
-    return _sparing(name, lambda *operands: compute(*[operand.value for operand in operands]))
+    opening = with_prefixes(f"{name}(")
+    return lambda *terms: calculated(opening + ",".join(["{}"] * len(terms)) + ")", compute, *terms)
 
 
 def _strict(name: str, compute: Callable[..., Value]) -> Callable[..., Expr]:
-    return _tolerant(name, strictly(compute))
+    return _function(name, strictly(compute))
 
 
 def _numbers(*values: Value) -> list[float]:
@@ -83,21 +61,23 @@ def _middle(text: Any, start: float, length: float) -> str:
     return as_text(text)[int(start) - 1 : int(start + length) - 1]
 
 
-def _if(test: Expr, yes: Expr, no: Expr) -> Any:
-    return test.value if is_error(test.value) else (yes if test.value else no).value
+def _if(test: Value, yes: Value, no: Value) -> Value:
+    if is_error(test):
+        return test
+    return yes if test else no
 
 
-IF = _sparing("IF", _if)
-IFERROR = _sparing(
-    "IFERROR", lambda tried, other: (other if is_error(tried.value) else tried).value
-)
-ISNUMBER = _tolerant("ISNUMBER", is_number)
-ISTEXT = _tolerant("ISTEXT", lambda cell: isinstance(cell, str) and not is_error(cell))
-COUNT = _tolerant("COUNT", lambda *values: len(_numbers(*values)))
-COUNTA = _tolerant("COUNTA", lambda *values: sum(cell is not None for cell in cells_of(*values)))
-COUNTIF = _tolerant("COUNTIF", _count_if)
-COUNTIFS = _tolerant("COUNTIFS", _count_pairs)
+IF = _function("IF", _if)
+IFERROR = _function("IFERROR", lambda tried, other: other if is_error(tried) else tried)
+ISNUMBER = _function("ISNUMBER", is_number)
+ISTEXT = _function("ISTEXT", lambda cell: isinstance(cell, str) and not is_error(cell))
+COUNT = _function("COUNT", lambda *values: len(_numbers(*values)))
+COUNTA = _function("COUNTA", lambda *values: sum(cell is not None for cell in cells_of(*values)))
+COUNTIF = _function("COUNTIF", _count_if)
+COUNTIFS = _function("COUNTIFS", _count_pairs)
 
+# These take a range whole. So in a table that calls prxl, which the addin edition writes as one
+# array formula, they may not be given the table's edge.
 AND = _strict("AND", lambda *tests: all(tests))
 OR = _strict("OR", lambda *tests: any(tests))
 MIN = _strict("MIN", lambda *values: min(_numbers(*values), default=0))
@@ -132,18 +112,13 @@ def first_message(tests: Mapping[str, Expr]) -> Expr:
     return found
 
 
-def _written(template: str, value: Value, *operands: Expr) -> Expr:
-    """A formula whose value is known. `template` has a numbered field for each operand."""
-    return Expr(lambda: value, lambda scope: template.format(*(o.text(scope) for o in operands)))
-
-
 def level_with(*cells: Ref) -> Expr:
     """Whether some cells are still on the formula's own row.
 
     Inserting, deleting or dragging cells takes references with them, which would leave a result
     beside another row's input.
     """
-    tests = [_written("ROW({})=ROW()", True, cell) for cell in cells]
+    tests = [calculated("ROW({})=ROW()", lambda _: True, cell) for cell in cells]
     # One test alone can run down an array formula, where AND would give one answer for all.
     return IFERROR(tests[0] if len(tests) == 1 else AND(*tests), False)
 
@@ -151,13 +126,13 @@ def level_with(*cells: Ref) -> Expr:
 def side_by_side(first: Area, *others: Area) -> Expr:
     """Whether some columns of cells still start and end on the same rows."""
     test = "ROWS({0})=ROWS({1}),MIN(ROW({0}))=MIN(ROW({1}))"
-    return IFERROR(AND(*(_written(test, True, first, other) for other in others)), False)
+    return IFERROR(AND(*(Expr(test, True, first, other) for other in others)), False)
 
 
 def keeps_size(cells: Area) -> Expr:
     """Whether no row or column of a block has been inserted, deleted or dragged away."""
     test = f"AND(ROWS({{0}})={len(cells.rows)},COLUMNS({{0}})={len(cells.columns)})"
-    return IFERROR(_written(test, True, cells), False)
+    return IFERROR(Expr(test, True, cells), False)
 
 
 def last_filled_row(cells: Area) -> Expr:
@@ -165,20 +140,20 @@ def last_filled_row(cells: Area) -> Expr:
     filled = (
         row + 1 for row, (cell,) in zip(cells.rows, cells.value, strict=True) if cell is not None
     )
-    return _written("SUMPRODUCT(MAX((1-ISBLANK({0}))*ROW({0})))", max(filled, default=0), cells)
+    return Expr("SUMPRODUCT(MAX((1-ISBLANK({0}))*ROW({0})))", max(filled, default=0), cells)
 
 
 def has_hidden_entries(*areas: Area) -> Expr:
     """Whether any of some cells is filled, and in a hidden row. None is in a new workbook."""
     cells = ",".join(f"{{{at}}}" for at in range(len(areas)))
-    return _written(f"(COUNTA({cells})>SUBTOTAL(103,{cells}))", False, *areas)
+    return Expr(f"(COUNTA({cells})>SUBTOTAL(103,{cells}))", False, *areas)
 
 
 def count_under(cells: Area, limit: Expr) -> Expr:
     """How many of some cells hold a number under a limit. An error among them is passed on."""
     count = strictly(lambda values, most: sum(number < most for number in _numbers(values)))
     # Excel ranks text, such as "", above every number.
-    return _written("SUMPRODUCT(1*({}<{}))", count(cells.value, limit.value), cells, limit)
+    return calculated("SUMPRODUCT(1*({}<{}))", count, cells, limit)
 
 
 def differences(cells: Area, values: list[int]) -> Expr:
@@ -186,10 +161,10 @@ def differences(cells: Area, values: list[int]) -> Expr:
     rows = [values] if len(cells.rows) == 1 else [[value] for value in values]
     pairs = zip(cells_of(cells.value), values, strict=True)
     count = sum((have or 0) != want for have, want in pairs)
-    return _written("SUMPRODUCT(1*({}<>{}))", count, cells, verbatim(literal(rows), rows))
+    return Expr("SUMPRODUCT(1*({}<>{}))", count, cells, Expr(literal(rows), rows))
 
 
 def finer_than_halves(cells: Area) -> Expr:
     """How many of some numbers and blanks are neither whole nor a half."""
     count = sum(number % 0.5 > 0 for number in _numbers(cells.value))
-    return _written("SUMPRODUCT(1*(2*{0}<>INT(2*{0})))", count, cells)
+    return Expr("SUMPRODUCT(1*(2*{0}<>INT(2*{0})))", count, cells)

@@ -1,56 +1,68 @@
-"""Small expressions that give both a formula and the value that is stored with it."""
+"""Small expressions that give both a formula and the value that is stored with it.
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+One expression can fill a whole table. A reference to the table's edge then has a NumPy array for
+its value and for its text, and so has every formula made from it, as in Excel's array formulas.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from itertools import chain
 from operator import add, and_, ge, gt, le, lt, mul, sub, truediv
 from string import Formatter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from prxl import udfs
 from prxl.tables.excel_errors import EXCEL_ERRORS
 from prxl.udfs.catalogue import CATALOGUE
-from prxl.udfs.declaration import Kind, Scalar, Value, literal
-from prxl.workbook.dialects import Dialect
-from prxl.workbook.workings import Operand
+from prxl.udfs.declaration import Scalar, Value, literal
 
-Term: TypeAlias = "Expr | Scalar"
+Term: TypeAlias = "Expr | Scalar | NDArray[np.object_]"
 
 # How tightly each kind of formula binds, so that brackets appear only where they are needed.
-LOOSE, COMPARISON, JOINING, SUM, PRODUCT, ATOM = range(6)
-_VARIES = object()
-_IN_PLACE = ((0, 0),)
-_address = lru_cache(maxsize=4096)(xl_rowcol_to_cell)
+_LOOSE, _COMPARISON, _JOINING, _SUM, _PRODUCT, _ATOM = range(6)
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Where a formula is written. With no `sheet`, every reference names its own.
+class Scope(NamedTuple):
+    """Where and how a formula is written.
 
-    `moves` are rows down and columns across, which references follow as they do in a fill. With
-    two, each becomes the range from one place to the other.
+    sheet: The sheet that it is on. With none, every reference names its own.
+    is_array: Whether a table is one array formula, and not a formula in each cell.
+    written_out: Gives the text that replaces a call to prxl, if those may not be made by name.
     """
 
-    sheet: str | None
-    dialect: Dialect
-    moves: tuple[tuple[int, int], ...] = _IN_PLACE
+    sheet: str | None = None
+    is_array: bool = False
+    written_out: Callable[["Call", "Scope"], Any] | None = None
 
-    def unmoved(self) -> "Scope":
-        return self if self.moves is _IN_PLACE else Scope(self.sheet, self.dialect)
+
+ANYWHERE = Scope()
+
+
+def cell_by_cell(compute: Callable[..., Any], *arguments: Any) -> Any:
+    """The result for each cell if any argument is an array, and otherwise the one result."""
+    if np.ndarray in map(type, arguments):
+        return np.frompyfunc(compute, len(arguments), 1)(*arguments)
+    return compute(*arguments)
+
+
+def placed(value: Any, row: int, column: int) -> Iterable[tuple[tuple[int, int], Any]]:
+    """The row, column and value of each cell that a value or an array fills from this one."""
+    if not isinstance(value, np.ndarray):
+        return [((row, column), value)]
+    return [((row + down, column + across), cell) for (down, across), cell in np.ndenumerate(value)]
 
 
 def strictly(compute: Callable[..., Value]) -> Callable[..., Value]:
     """Pass on the first error among the arguments, as most of Excel does."""
 
     def strict(*values: Value) -> Value:
-        for value in values:
-            for cell in cells_of(value) if isinstance(value, list) else (value,):
-                if cell in EXCEL_ERRORS:
-                    return cell
+        for cell in cells_of(*values):
+            if cell in EXCEL_ERRORS:
+                return cell
         try:
             return compute(*values)
         except (ArithmeticError, IndexError, TypeError, ValueError):
@@ -61,212 +73,178 @@ def strictly(compute: Callable[..., Value]) -> Callable[..., Value]:
 
 def _operator(sign: str, compute: Any, binding: int) -> Callable[[Any, Term], "Expr"]:
     """An operator on numbers, which takes a blank as zero."""
-
-    @strictly
-    def on_numbers(left: Any, right: Any) -> Any:
-        return compute(float(left or 0), float(right or 0))
-
+    on_numbers = strictly(lambda left, right: compute(float(left or 0), float(right or 0)))
     return lambda left, right: _infix(left, sign, right, on_numbers, binding)
 
 
 class Expr:
     """A formula and its present value. The operators are Excel's, so `&` joins text.
 
-    The value is found when first needed. So a branch that is not taken costs nothing, and the
-    `calls` to prxl's functions among the operands can wait to be made together.
+    `form` is its text, with a field in braces for each operand if it has any.
     """
 
-    binding = ATOM
-    calls: tuple["Call", ...] = ()
+    binding = _ATOM
 
-    def __init__(
-        self, find: Callable[[], Any], text: Callable[[Scope], str], *operands: "Expr"
-    ) -> None:
-        self.find, self.text = find, text
-        for operand in operands:
-            if operand.calls:
-                self.calls += operand.calls
+    def __init__(self, form: Any, value: Any, *operands: "Expr", calls_prxl: bool = False) -> None:
+        self.form, self.value, self.operands = form, value, operands
+        self.calls_prxl: bool = calls_prxl or any(operand.calls_prxl for operand in operands)
 
-    @cached_property
-    def value(self) -> Any:
-        return self.find()
+    def text(self, scope: Scope) -> Any:
+        if not self.operands:
+            return self.form
+        return cell_by_cell(self.form.format, *[operand.text(scope) for operand in self.operands])
 
-    __add__ = _operator("+", add, SUM)
-    __sub__ = _operator("-", sub, SUM)
-    __mul__ = _operator("*", mul, PRODUCT)
-    __truediv__ = _operator("/", truediv, PRODUCT)
-    __lt__ = _operator("<", lt, COMPARISON)
-    __le__ = _operator("<=", le, COMPARISON)
-    __gt__ = _operator(">", gt, COMPARISON)
-    __ge__ = _operator(">=", ge, COMPARISON)
+    __add__ = _operator("+", add, _SUM)
+    __sub__ = _operator("-", sub, _SUM)
+    __mul__ = _operator("*", mul, _PRODUCT)
+    __truediv__ = _operator("/", truediv, _PRODUCT)
+    __lt__ = _operator("<", lt, _COMPARISON)
+    __le__ = _operator("<=", le, _COMPARISON)
+    __gt__ = _operator(">", gt, _COMPARISON)
+    __ge__ = _operator(">=", ge, _COMPARISON)
 
     def __rsub__(self, other: Term) -> "Expr":
         return expression(other) - self
 
     def __and__(self, other: Term) -> "Expr":
-        return _infix(self, "&", other, _join, JOINING)
+        return _infix(self, "&", other, _join, _JOINING)
 
     def __rand__(self, other: Term) -> "Expr":
-        return _infix(other, "&", self, _join, JOINING)
+        return expression(other) & self
 
     def equals(self, other: Term) -> "Expr":
         """Excel's `=`, which ignores the case of text."""
-        return _infix(self, "=", other, _equal, COMPARISON)
+        return _infix(self, "=", other, _equal, _COMPARISON)
 
     def __bool__(self) -> bool:
         raise TypeError("A formula has no truth in Python: use excel.IF.")
 
 
 class Call(Expr):
-    """One of prxl's functions, in the edition's dialect. `result` picks one of several."""
+    """One of prxl's functions. None omits an argument, and `result` picks one of several.
 
-    binding = LOOSE
+    Only an argument that spills may be given a table's edge.
+    """
+
+    binding = _LOOSE
 
     def __init__(self, name: str, *terms: Term, result: int = 0) -> None:
         self.function, self.result = CATALOGUE[name], result
-        self.operands = [None if term is None else expression(term) for term in terms]
+        pairs = zip(self.function.arguments, terms, strict=False)
+        self.given = {each.name: expression(term) for each, term in pairs if term is not None}
+        fields = ",".join("" if term is None else "{}" for term in terms).rstrip(",")
+        value = self._evaluate([value_of(term) for term in terms])
+        super().__init__(f"{name}({fields})", value, *self.given.values(), calls_prxl=True)
 
-    # Stored, this would be a cycle, and would leave every formula to the slow garbage collector.
-    @property
-    def calls(self) -> tuple["Call", ...]:  # type: ignore[override]
-        return (self,)
+    def _evaluate(self, values: list[Any]) -> Any:
+        cells = [value.tolist() if isinstance(value, np.ndarray) else value for value in values]
+        found = np.array(udfs.call(self.function.name, *cells), dtype=object, ndmin=2)
+        if self.function.results and found.size > 1:
+            found = found[:, [self.result]]
+        # One error may stand for the whole table.
+        shape = np.broadcast_shapes(*(getattr(value, "shape", ()) for value in values))
+        return np.broadcast_to(found, shape) if shape else found.item()
 
-    def find(self) -> Any:
-        value = udfs.call(self.function.name, *map(value_of, self.operands))
-        return value[0][self.result] if isinstance(value, list) else value
-
-    def text(self, scope: Scope) -> str:
-        anywhere = Scope(None, scope.dialect)
-        operands: list[Operand | None] = []
-        for argument, each in zip(self.function.arguments, self.operands, strict=False):
-            # Any other argument would take a range whole, so its cells must join no array.
-            here = scope if argument.kind is Kind.EACH else scope.unmoved()
-            operands.append(
-                None if each is None else Operand(each.text(here), each.text(anywhere), each.value)
-            )
-        return scope.dialect.call(self.function.name, operands, self.result)
-
-    def likeness(self) -> tuple[Hashable, ...]:
-        """What calls must share to go together. One with a blank or text for a number has none."""
-        key: list[Hashable] = []
-        values = map(value_of, self.operands)
-        for argument, value in zip(self.function.arguments, values, strict=False):
-            if argument.kind is not Kind.EACH or (value is None and argument.optional):
-                key.append(id(value) if isinstance(value, list) else repr(value))
-            elif is_number(value):
-                key.append(_VARIES)
-            else:
-                return ()
-        return tuple(key)
-
-
-def evaluate_together(terms: Iterable[Term]) -> None:
-    """Find the values of like calls at once, since each call to the numerics has a fixed cost."""
-    alike = defaultdict(list)
-    for call in (each for term in terms if isinstance(term, Expr) for each in term.calls):
-        if "value" not in vars(call) and _VARIES in (key := call.likeness()):
-            alike[call.function.name, key].append(call)
-    for (name, key), calls in alike.items():
-        columns = zip(*(map(value_of, call.operands) for call in calls), strict=True)
-        arguments = [
-            [[float(value)] for value in column] if part is _VARIES else column[0]
-            for part, column in zip(key, columns, strict=True)
-        ]
-        rows = udfs.call(name, *arguments)
-        # One error for the whole may be the fault of one call, so each is left to find its own.
-        if isinstance(rows, list) and len(rows) == len(calls):
-            for call, row in zip(calls, rows, strict=True):
-                call.value = row[call.result]
-
-
-class Ref(Expr):
-    """One cell and its content. Its row and its column have dollar signs, until `fixing`."""
-
-    _fixed = True, True
-
-    def __init__(self, sheet: str, row: int, column: int, content: Term) -> None:
-        self.sheet, self.row, self.column, self.content = sheet, row, column, content
-
-    @property
-    def address(self) -> str:
-        return _address(self.row, self.column, *self._fixed)
-
-    def find(self) -> Any:
-        return value_of(self.content)
-
-    def text(self, scope: Scope) -> str:
-        if scope.moves is _IN_PLACE:
-            return _prefix(self.sheet, scope) + self.address
-        (row, column), (keeps_row, keeps_column) = (self.row, self.column), self._fixed
-        ends = (
-            (row if keeps_row else row + down, column if keeps_column else column + across)
-            for down, across in scope.moves
-        )
-        cells = (_address(*end, *self._fixed) for end in dict.fromkeys(ends))
-        return _prefix(self.sheet, scope) + ":".join(cells)
-
-    def fixing(self, *, row: bool = False, column: bool = False) -> "Ref":
-        """The same cell with other dollar signs, so that a user can fill its formulas along."""
-        same = Ref(self.sheet, self.row, self.column, self.content)
-        same._fixed = row, column
-        return same
+    def text(self, scope: Scope) -> Any:
+        if scope.written_out:
+            return scope.written_out(self, scope)
+        if not self.function.results:
+            return super().text(scope)
+        # INDEX takes row 0 for all the rows.
+        row = 0 if scope.is_array else 1
+        return "INDEX(" + super().text(scope) + f",{row},{self.result + 1})"
 
 
 class Area(Expr):
-    """A rectangle of cells, and their contents row by row."""
+    """A rectangle of cells that is taken whole, as by SUM. Its value is a list of rows."""
 
-    def __init__(self, sheet: str, rows: range, columns: range, contents: list[list[Term]]) -> None:
-        self.sheet, self.rows, self.columns, self.contents = sheet, rows, columns, contents
-        self.corners = top, left, bottom, right = rows[0], columns[0], rows[-1], columns[-1]
-        self.address = f"{_address(top, left, True, True)}:{_address(bottom, right, True, True)}"
+    def __init__(self, sheet: str, rows: range, columns: range, value: Any) -> None:
+        super().__init__("", value)
+        self.sheet, self.rows, self.columns = sheet, rows, columns
+        self.row, self.column = rows[0], columns[0]
+        self.corners = self.row, self.column, rows[-1], columns[-1]
+        self.dollars = True, True
 
-    def find(self) -> Any:
-        return [list(map(value_of, row)) for row in self.contents]
+    def text(self, scope: Scope) -> Any:
+        first, last = self.corners[:2], self.corners[2:]
+        return f"{self._address(scope, *first)}:{xl_rowcol_to_cell(*last, *self.dollars)}"
 
-    def text(self, scope: Scope) -> str:
-        return _prefix(self.sheet, scope) + self.address
+    def _address(self, scope: Scope, row: int, column: int) -> str:
+        prefix = "" if self.sheet == scope.sheet else f"'{self.sheet}'!"
+        return prefix + xl_rowcol_to_cell(row, column, *self.dollars)
+
+    def each(self) -> "Ref":
+        """These cells one by one, for a formula that fills as many."""
+        return Ref(self.sheet, self.row, self.column, np.array(self.value, dtype=object))
 
 
-class Ordinary(Expr):
-    """A formula that is stored as an Excel without spilling would store it, whatever it calls."""
+class Ref(Area):
+    """One cell, or if its value is an array, each of so many in turn.
 
+    It has the dollar signs that a user would give it before filling its formulas along.
+    """
 
-class Spilling(Expr):
-    """A call whose block is stored as a formula that spills, in an Excel that can."""
+    def __init__(self, sheet: str, row: int, column: int, value: Any) -> None:
+        height, width = shape_of(value)
+        super().__init__(sheet, range(row, row + height), range(column, column + width), value)
+        self.dollars = height == 1, width == 1
+
+    def text(self, scope: Scope) -> Any:
+        if shape_of(self.value) == (1, 1):
+            return self._address(scope, self.row, self.column)
+        if scope.is_array:
+            return super().text(scope)
+        addresses = [[self._address(scope, row, at) for at in self.columns] for row in self.rows]
+        return np.array(addresses, dtype=object)
+
+    def fixing(self, *, row: bool = False, column: bool = False) -> "Ref":
+        """The same reference with dollar signs only where they are asked for."""
+        same = Ref(self.sheet, self.row, self.column, self.value)
+        same.dollars = row, column
+        return same
 
 
 def expression(term: Term) -> Expr:
     """Make a constant into an expression. An error's token stands for that error."""
-    return term if isinstance(term, Expr) else _constant(term)
+    if isinstance(term, Expr):
+        return term
+    return Expr(term if is_error(term) else cell_by_cell(literal, term), term)
 
 
-@lru_cache(maxsize=1024, typed=True)
-def _constant(value: Scalar) -> Expr:
-    return verbatim(str(value) if is_error(value) else literal(value), value)
+def as_column(constants: Sequence[Scalar]) -> NDArray[np.object_]:
+    """A term that has one of these constants in each row that it fills."""
+    return np.array(constants, dtype=object).reshape(-1, 1)
 
 
-def verbatim(text: str, value: Any) -> Expr:
-    """A formula that reads the same in every cell and edition."""
-    return Expr(lambda: value, lambda _: text)
+def calculated(form: str, compute: Callable[..., Any], *terms: Term) -> Expr:
+    """A formula whose value is what `compute` makes of its operands' values."""
+    operands = [expression(term) for term in terms]
+    return Expr(form, cell_by_cell(compute, *[operand.value for operand in operands]), *operands)
 
 
 def value_of(term: Term) -> Any:
     return term.value if isinstance(term, Expr) else term
 
 
-def join(start: str, end: Expr | str) -> Expr | str:
-    """Two pieces of text as one, which is a formula only if it has to be."""
-    return start + end if isinstance(end, str) else start & end
+def shape_of(value: Any) -> tuple[int, ...]:
+    """The rows and columns that a value fills."""
+    return value.shape if isinstance(value, np.ndarray) else (1, 1)
 
 
 def filled_in(template: str, **values: Expr) -> Expr:
     """A sentence as a formula, with a live value for each of its named fields."""
-    pieces = (
-        part
-        for text, name, _, _ in Formatter().parse(template)
-        for part in (text, values.get(name or ""))
-    )
-    return reduce(and_, [expression(piece) for piece in pieces if isinstance(piece, Expr) or piece])
+    pieces = []
+    for text, name, _, _ in Formatter().parse(template):
+        if text:
+            pieces.append(expression(text))
+        if name:
+            pieces.append(values[name])
+    return reduce(and_, pieces)
+
+
+def join(start: str, end: Expr | str) -> Expr | str:
+    """Two pieces of text as one, which is a formula only if it has to be."""
+    return start + end if isinstance(end, str) else start & end
 
 
 def is_number(value: object) -> bool:
@@ -306,16 +284,8 @@ def _equal(left: Value, right: Value) -> bool:
 
 def _infix(left: Term, sign: str, right: Term, compute: Callable[..., Value], binding: int) -> Expr:
     first, second = expression(left), expression(right)
-
-    def text(scope: Scope) -> str:
-        before, after = first.text(scope), second.text(scope)
-        before = before if first.binding >= binding else f"({before})"
-        return before + sign + (after if second.binding > binding else f"({after})")
-
-    formula = Expr(lambda: compute(first.value, second.value), text, first, second)
+    before = "{}" if first.binding >= binding else "({})"
+    after = "{}" if second.binding > binding else "({})"
+    formula = calculated(before + sign + after, compute, first, second)
     formula.binding = binding
     return formula
-
-
-def _prefix(sheet: str, scope: Scope) -> str:
-    return "" if sheet == scope.sheet else f"'{sheet}'!"

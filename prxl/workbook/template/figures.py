@@ -4,9 +4,8 @@ Most curves are line charts over even steps. Their axis then follows the inputs,
 scatter chart's would either stay fixed or start at zero.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from prxl.output.style import INK, PALETTE
 from prxl.workbook.template.charts import CHANCES, NUMBERS, Chart, Scale, Series, Side, ramp
@@ -41,14 +40,6 @@ class ChartSheet(Sheet):
         box = self.reserve(CHART_ROWS, columns=len(self.widths) // 2 if half else None)
         self.charts.append((box._replace(rows=self.next_row - box.row), chart))
 
-    def plotted(self, title: Term, x: Axis, curves: Sequence[Curve], y: Scale = NUMBERS) -> Listing:
-        """A table of curves, as they are drawn on the scale `y`."""
-
-        def drawn(curve: Callable[[Ref], Term] | Sequence[Term]) -> Any:
-            return (lambda at: y.drawn(curve(at))) if callable(curve) else list(map(y.drawn, curve))
-
-        return Listing(self.data, title, x, [(name, drawn(curve)) for name, curve in curves])
-
     def curves(
         self,
         title: Term,
@@ -62,7 +53,7 @@ class ChartSheet(Sheet):
         half: bool = True,
     ) -> None:
         """Curves over even steps. Unless they are `ordered`, each has a hue of its own."""
-        table, (x_title, scale) = self.plotted(title, x, curves, y), x.variable.axis
+        table, (x_title, scale) = Listing(self.data, title, x, curves, y), x.variable.axis
         gaps = len(x.values) - 1
         every = next(n for n in range(1, gaps + 1) if gaps % n == 0 and gaps // n < _MOST_TICKS)
         code = scale.options["num_format"] if scale.factor == 1 else "General"
@@ -72,7 +63,7 @@ class ChartSheet(Sheet):
             None if at % every else NUMBERS.drawn(x.variable.tick(cell.fixing()))
             for at, cell in enumerate(table.rows.cells)
         ]
-        colours = ramp(len(curves)) if ordered else PALETTE
+        colours = ramp(len(table.columns)) if ordered else PALETTE
         series = _series(table, _along_axis(table, ticks, code), colours)
         axes = [(x_title, across), (y_title, y)]
         self.place(Chart("line", table.caption, series, axes, named_along), half=half)
@@ -87,7 +78,7 @@ class ChartSheet(Sheet):
         across: Scale | None = None,
     ) -> Chart:
         """Curves over any values. `across` replaces their variable's own scale."""
-        table, (x_title, scale) = self.plotted(title, x, curves, y), x.variable.axis
+        table, (x_title, scale) = Listing(self.data, title, x, curves, y), x.variable.axis
         cells = table.rows.area
         if scale.factor != 1:
             cells = _along_axis(table, [scale.drawn(cell.fixing()) for cell in table.rows.cells])
@@ -137,12 +128,11 @@ class ChartSheet(Sheet):
 
 
 def family(variable: Variable, cells: Sequence[Ref], measure: Quantity) -> list[Curve]:
-    """A curve of `measure(x, value)` for the value in each cell."""
-
-    def curve(value: Ref) -> Curve:
-        return variable.describe(value), lambda x: measure(x, value)
-
-    return [curve(cell.fixing(row=True)) for cell in cells]
+    """A curve of `measure(x, value)` for the value in each of some neighbouring cells."""
+    first, values = cells[0], [[cell.value for cell in cells]]
+    across = range(first.column, first.column + len(cells))
+    value = Area(first.sheet, first.rows, across, values).each().fixing(row=True)
+    return [(variable.describe(value), lambda x: measure(x, value))]
 
 
 def all_percentiles(variable: Variable) -> Axis:

@@ -1,11 +1,13 @@
 """Tables of formulas, with the values that they run over along their edges."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from prxl.output.style import ROW_PIXELS
+from prxl.workbook.template.charts import Scale
 from prxl.workbook.template.excel import MAX, MIN, ROUND
-from prxl.workbook.template.expressions import Area, Expr, Ref, Term, evaluate_together
-from prxl.workbook.template.sheet import ROW_HEIGHT, Sheet
+from prxl.workbook.template.expressions import Area, Expr, Ref, Term, shape_of, value_of
+from prxl.workbook.template.sheet import Sheet
 from prxl.workbook.template.variables import Variable
 
 # A small chance gets a fourth decimal, and the others a space for it, so that the points line up.
@@ -14,10 +16,12 @@ _CENTRED = {"align": "center", "valign": "vcenter"}
 # A caption, two rows of headings, and a gap below.
 _FRAME_ROWS = 4
 
-# A heading, and either a formula of each row's value or the cells themselves.
-Curve = tuple[Term, Callable[[Ref], Term] | Sequence[Term]]
+# A heading, and a column's contents: one formula, or a term for each row. They may be a function
+# of the table's edge. A heading that fills several columns has a formula that does too.
+_Contents: TypeAlias = "Expr | Sequence[Term]"
+Curve: TypeAlias = tuple[Term, "_Contents | Callable[[Ref], _Contents]"]
 # A formula of a row's value and a column's.
-Quantity = Callable[[Ref, Ref], Term]
+Quantity = Callable[[Ref, Ref], Expr]
 
 
 class Axis(NamedTuple):
@@ -60,36 +64,40 @@ class _Table:
         columns = min(width + 2, half) if width < half else None
         box = sheet.reserve(count + _FRAME_ROWS, columns=columns)
         if columns is None:
-            sheet.heights.setdefault(box.row + box.rows - 1, ROW_HEIGHT // 2)
+            sheet.heights.setdefault(box.row + box.rows - 1, ROW_PIXELS // 2)
         self.sheet, self.top, self.left = sheet, box.row + 1, box.column + 1
         self.caption = sheet.wrap(*box[:2], caption, "body", bold=True, columns=box.columns)
         sheet.put(self.top, box.column, rows.variable.label, "header", rows=2, **_CENTRED)
         self.rows = Edge(sheet, rows, [(self.top + 2 + at, box.column) for at in range(count)])
 
-    def _result(self, row: int, column: int, content: Term, code: str = _FIGURES) -> Ref:
+    def _fill(self, row: int, column: int, content: Term, code: str = _FIGURES) -> Ref:
         return self.sheet.put(row, column, content, "cell", num_format=code, valign="vcenter")
 
 
 class Listing(_Table):
-    """A table whose columns each have a heading of their own."""
+    """A table whose columns each have a heading. With a `scale`, it holds what a chart draws."""
 
     def __init__(
-        self, sheet: Sheet, caption: Term, rows: Axis, curves: Sequence[Curve], code: str = _FIGURES
+        self,
+        sheet: Sheet,
+        caption: Term,
+        rows: Axis,
+        curves: Sequence[Curve],
+        scale: Scale | None = None,
+        code: str = _FIGURES,
     ) -> None:
-        super().__init__(sheet, caption, rows, len(curves))
-        self.headings: list[Ref] = []
-        self.columns: list[Area] = []
-        for at, (name, curve) in enumerate(curves, self.left):
-            self.headings.append(sheet.put(self.top, at, name, "header", rows=2, **_CENTRED))
-            beside = [cell.fixing(column=True) for cell in self.rows.cells]
-            contents = list(map(curve, beside) if callable(curve) else curve)
-            cells = [
-                self._result(y.row, at, each, code)
-                for y, each in zip(beside, contents, strict=True)
-            ]
-            self.columns.append(sheet.area(*cells))
-        # A chart is about to ask for the values.
-        evaluate_together(each for column in self.columns for (each,) in column.contents)
+        width = sum(shape_of(value_of(name))[1] for name, _ in curves)
+        super().__init__(sheet, caption, rows, width)
+        edge, column = self.rows.area, self.left
+        for name, curve in curves:
+            heading = sheet.put(self.top, column, name, "header", rows=2, **_CENTRED)
+            contents = curve(edge.each()) if callable(curve) else curve
+            terms = [contents] if isinstance(contents, Expr) else contents
+            for row, term in enumerate(terms, edge.row):
+                self._fill(row, column, scale.drawn(term) if scale else term, code)
+            column = heading.columns.stop
+        self.headings = [sheet.cell(self.top, at) for at in range(self.left, column)]
+        self.columns = [sheet.block(edge.rows, at) for at in range(self.left, column)]
 
 
 class Grid(_Table):
@@ -100,13 +108,8 @@ class Grid(_Table):
         super().__init__(sheet, caption, rows, width)
         sheet.put(self.top, self.left, columns.variable.label, "header", columns=width, **_CENTRED)
         self.columns = Edge(sheet, columns, [(self.top + 1, self.left + at) for at in range(width)])
-        body = [
-            self._result(y.row, x.column, compute(y.fixing(column=True), x.fixing(row=True)))
-            for y in self.rows.cells
-            for x in self.columns.cells
-        ]
-        evaluate_together(cell.content for cell in body)
-        sheet.shaded.append(sheet.area(*body))
+        results = compute(self.rows.area.each(), self.columns.area.each())
+        sheet.shaded.append(sheet.area(self._fill(self.rows.area.row, self.left, results)))
 
     def row(self, cell: Ref) -> Area:
         """The results beside a cell of the left edge."""

@@ -6,13 +6,13 @@ from typing import Any
 
 from xlsxwriter.utility import xl_range_abs
 
-from prxl.output.style import prepare_page
-from prxl.output.xlsxwriter_internals import set_print_area_formula
+from prxl.output.style import ROW_PIXELS, prepare_page
+from prxl.output.xlsxwriter_internals import CellSheet
 from prxl.workbook.template import excel
 from prxl.workbook.template.charts import TYPE_SIZE
 from prxl.workbook.template.excel import IF, MAX
-from prxl.workbook.template.expressions import Expr
-from prxl.workbook.template.sheet import LEFT, PAGE_HEIGHT, ROW_HEIGHT, Sheet
+from prxl.workbook.template.expressions import ANYWHERE, Expr
+from prxl.workbook.template.sheet import LEFT, PAGE_HEIGHT, Sheet
 
 FOLDED = "The list goes on in folded rows. To see and print them, click the + in the left margin."
 # The name of a list's filled rows. It has no letters, since openpyxl, and so pandas, would warn of
@@ -41,7 +41,7 @@ def print_filled_rows(sheet: Sheet, rows: range, columns: Sequence[int], *, show
 
 def fill_pages(sheet: Sheet) -> None:
     """Widen each chart that has nothing beside it, and let the charts take up any spare height."""
-    occupied = {row for row, _ in sheet.entries}
+    occupied = {row for row, _ in sheet.values}
     tops = [box.row for box, _ in sheet.charts]
     for index, (box, chart) in enumerate(sheet.charts):
         if box.column == LEFT and tops.count(box.row) == 1 and occupied.isdisjoint(box.row_range):
@@ -55,10 +55,10 @@ def fill_pages(sheet: Sheet) -> None:
                 tallest = 0 if sheet.folded else _TALLEST_ROW * box.rows
             room = min(spare // len(bands), tallest - sheet.height(box.row, box.row + box.rows))
             for row in box.row_range:
-                sheet.heights[row] = sheet.heights.get(row, ROW_HEIGHT) + max(room // box.rows, 0)
+                sheet.heights[row] = sheet.heights.get(row, ROW_PIXELS) + max(room // box.rows, 0)
 
 
-def set_up_printing(workbook: Any, worksheet: Any, sheet: Sheet, *, live: bool) -> None:
+def set_up_printing(workbook: Any, worksheet: CellSheet, sheet: Sheet, *, is_live: bool) -> None:
     prepare_page(worksheet)
     if sheet.hidden:
         # LibreOffice would print a hidden sheet that had a print area.
@@ -73,15 +73,15 @@ def set_up_printing(workbook: Any, worksheet: Any, sheet: Sheet, *, live: bool) 
     if sheet.repeated_rows and sheet.repeated_rows[1] < sheet.end_of_print:
         worksheet.repeat_rows(*sheet.repeated_rows)
     whole = sheet.first_printed, LEFT, sheet.end_of_print - 1, len(sheet.widths)
-    if not live:
+    if not is_live:
         worksheet.print_area(sheet.first_printed, LEFT, _last_filled(sheet), len(sheet.widths))
     elif sheet.printed_rows is None:
         worksheet.print_area(*whole)
     else:
         prefix = f"'{sheet.name}'!"
-        cells, count = prefix + xl_range_abs(*whole), prefix + sheet.printed_rows.address
+        cells, count = prefix + xl_range_abs(*whole), sheet.printed_rows.text(ANYWHERE)
         workbook.define_name(prefix + _FILLED, f"=OFFSET({cells},0,0,{count})")
-        set_print_area_formula(worksheet, prefix + _FILLED)
+        worksheet.print_area_formula(prefix + _FILLED)
 
 
 def _last_filled(sheet: Sheet) -> int:

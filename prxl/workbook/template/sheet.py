@@ -1,19 +1,21 @@
 """A sheet as data: what stands in each cell, laid out down the page in blocks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, zip_longest
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from prxl.output.style import MUTED, STYLES, wrapped_lines
+from prxl.output.style import MUTED, ROW_PIXELS, STYLES, Options, wrapped_lines
 from prxl.workbook.template.charts import TYPE_SIZE, Chart
 from prxl.workbook.template.excel import COUNTA, OR
-from prxl.workbook.template.expressions import Area, Expr, Ref, Term, value_of
+from prxl.workbook.template.expressions import Area, Expr, Ref, Term, placed, value_of
 from prxl.workbook.template.variables import Variable
+
+Formulas = Literal["plain", "addin", "lambda", "values"]
 
 # Sizes are in pixels. Column A is a margin, and is not printed.
 LEFT = 1
-COLUMN_WIDTH, ROW_HEIGHT = 66, 20
+COLUMN_WIDTH = 66
 # What fits on both A4 and Letter. A printer draws columns about 6% wider than a screen does.
 PAGE_WIDTH, PAGE_HEIGHT = 668, 915
 # A sheet of the greatest width prints at 83%, which makes the smallest type just over 9 points.
@@ -42,19 +44,24 @@ def table_widths(columns: int, tables: int = 1) -> tuple[int, ...]:
 GRID = table_widths(6, tables=2)
 
 
-def type_size(style: str, changes: Mapping[str, Any]) -> int:
+def type_size(style: str, changes: Options) -> int:
     return max({**STYLES[style], **changes}.get("font_size", 0), TYPE_SIZE)
 
 
 class Content(NamedTuple):
-    """A cell's content and look. It is merged over `rows` and `columns`."""
+    """A cell's content, or a table's. `look` has XlsxWriter's options, which change the `style`.
+
+    Each cell is merged over `rows` and `columns`, and `link` names a sheet that it leads to. A
+    table that `spills` is stored as a dynamic array formula, in the edition that has arrays.
+    """
 
     content: Term
     style: str
-    changes: Mapping[str, object]
-    rows: int
-    columns: int
-    link: str
+    look: dict[str, Any]
+    rows: int = 1
+    columns: int = 1
+    link: str = ""
+    spills: bool = False
 
 
 class Rule(NamedTuple):
@@ -102,16 +109,16 @@ class Sheet:
         title: str = "",
         hidden: bool = False,
     ) -> None:
-        if sum(widths) > SHEET_WIDTH and not hidden:
-            raise ValueError(f"{name} is over {SHEET_WIDTH} pixels wide, and would print small.")
         self.name, self.widths, self.hidden = name, widths, hidden
+        # A table is one entry, at its first cell, but each of its cells has a value.
         self.entries: dict[tuple[int, int], Content] = {}
+        self.values: dict[tuple[int, int], Any] = {}
         self.instructions: set[tuple[int, int]] = set()
         self.heights = {0: 44}
         self.page_breaks: list[int] = []
         self.rules: list[Rule] = []
         self.charts: list[tuple[Box, Chart]] = []
-        self.names: dict[str, Ref | Area] = {}
+        self.names: dict[str, Area] = {}
         self.shaded: list[Area] = []
         self.verdicts: list[Area] = []
         # These look like inputs, without a stored cell for each place.
@@ -136,13 +143,11 @@ class Sheet:
         self.first_unprinted = self.next_row
 
     def put(self, row: int, column: int, content: Term, style: str = "body", **changes: Any) -> Ref:
-        """Fill a cell. `rows` and `columns` merge it, and `link` names a sheet to jump to.
-
-        Any other keyword is one of XlsxWriter's, and changes the style.
-        """
-        size = changes.pop("rows", 1), changes.pop("columns", 1)
-        self.entries[row, column] = Content(content, style, changes, *size, changes.pop("link", ""))
-        return Ref(self.name, row, column, content)
+        """Fill a cell, or a table from this cell. A keyword is a field of Content, or its look."""
+        fields = {name: changes.pop(name) for name in Content._field_defaults if name in changes}
+        self.entries[row, column] = Content(content, style, changes, **fields)
+        self.values.update(placed(value_of(content), row, column))
+        return Ref(self.name, row, column, value_of(content))
 
     def number(
         self, row: int, column: int, content: Term, style: str, code: str = "General", **more: Any
@@ -163,30 +168,26 @@ class Sheet:
             self.put(row, at, name, "header", **look)
 
     def cell(self, row: int, column: int) -> Ref:
-        return Ref(self.name, row, column, self._content(row, column))
+        return Ref(self.name, row, column, self.value(row, column))
 
     def value(self, row: int, column: int) -> Any:
-        return value_of(self._content(row, column))
+        return self.values.get((row, column))
 
     def block(self, rows: range, left: int, width: int = 1) -> Area:
         """Some rows of one column, or of several."""
         columns = range(left, left + width)
-        contents = [[self._content(row, at) for at in columns] for row in rows]
-        return Area(self.name, rows, columns, contents)
+        values = [[self.value(row, at) for at in columns] for row in rows]
+        return Area(self.name, rows, columns, values)
 
     def area(self, *cells: Ref) -> Area:
         """The block from the first of some cells to the last."""
         first, last = cells[0], cells[-1]
-        width = last.column - first.column + 1
-        return self.block(range(first.row, last.row + 1), first.column, width)
-
-    def _content(self, row: int, column: int) -> Term:
-        entry = self.entries.get((row, column))
-        return None if entry is None else entry.content
+        rows = range(first.row, last.rows.stop)
+        return self.block(rows, first.column, last.columns.stop - first.column)
 
     def restrict(self, cells: Area, variable: Variable) -> Area:
         """Have some input cells accept only a variable's values."""
-        first = self.cell(*cells.corners[:2]).fixing()
+        first = self.cell(cells.row, cells.column).fixing()
         accepts = variable.allows(first)
         if variable.optional:
             accepts = OR(first.equals(""), accepts)
@@ -244,7 +245,7 @@ class Sheet:
 
     def height(self, top: int, bottom: int) -> int:
         rows = (row for row in range(top, bottom) if row not in self.folded)
-        return sum(self.heights.get(row, ROW_HEIGHT) for row in rows)
+        return sum(self.heights.get(row, ROW_PIXELS) for row in rows)
 
     def width(self, column: int, columns: int) -> int:
         return sum(self.widths[column - LEFT :][:columns])
@@ -253,13 +254,13 @@ class Sheet:
         """Fill a cell with text that wraps, and make its row tall enough."""
         size = type_size(style, changes)
         letters = int(self.width(column, changes.get("columns", 1)) / (_LETTER_WIDTH * size))
-        needed = wrapped_lines(str(value_of(text)), letters) * ROW_HEIGHT * size // TYPE_SIZE
-        self.heights[row] = max(self.heights.get(row, ROW_HEIGHT), needed)
+        needed = wrapped_lines(str(value_of(text)), letters) * ROW_PIXELS * size // TYPE_SIZE
+        self.heights[row] = max(self.heights.get(row, ROW_PIXELS), needed)
         return self.put(row, column, text, style, text_wrap=True, **changes)
 
     def skip(self, *, with_next: int = 0) -> None:
         """Leave a little space."""
-        self.heights[self.next_row] = ROW_HEIGHT // 2
+        self.heights[self.next_row] = ROW_PIXELS // 2
         self.reserve(1, with_next=with_next)
 
     def heading(self, text: str, *, with_next: int = 3) -> None:
@@ -277,7 +278,7 @@ class Sheet:
 
     def warn(self, row: int, text: Expr, *, lines: int = 1) -> None:
         """A line that is empty while all is well, with room for its longest message."""
-        self.heights[row] = lines * ROW_HEIGHT
+        self.heights[row] = lines * ROW_PIXELS
         self.put(row, LEFT, text, "body", columns=len(self.widths), **_ALARM_LOOK)
 
     def labelled(self, label: str, cells: int = 1, note: Term = None) -> tuple[int, int]:

@@ -3,26 +3,20 @@
 import csv
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
+from itertools import groupby
 from math import floor, log10
 from typing import Any
+
+import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from prxl import udfs
 from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import EXAMPLE_TOLERANCE, Scalar
-from prxl.workbook.dialects import Formulas
 from prxl.workbook.template import excel
 from prxl.workbook.template.excel import ABS, AND, COUNTIF, IF, IFERROR, INDEX, ISNUMBER, MID
-from prxl.workbook.template.expressions import (
-    Area,
-    Call,
-    Expr,
-    Ordinary,
-    Ref,
-    Spilling,
-    Term,
-    verbatim,
-)
-from prxl.workbook.template.sheet import FAIL, LEFT, PASS, Sheet
+from prxl.workbook.template.expressions import Area, Call, Expr, Ref, Term, as_column
+from prxl.workbook.template.sheet import FAIL, LEFT, PASS, Formulas, Sheet
 
 _FUNCTIONS = {
     "hitrate": "HITRATE",
@@ -57,8 +51,9 @@ class _Printed:
         self.arguments = [float(row[name]) if row[name] else None for name in _ARGUMENTS]
         self.value, self.exact = float(row["printed"]), float(row["exact"])
         # How far three significant figures can be from the exact value.
-        self.rounding = 0.5 * 10.0 ** (floor(log10(self.exact)) - 2)
-        self.is_low = self.exact - self.value > self.rounding
+        rounding = 0.5 * 10.0 ** (floor(log10(self.exact)) - 2)
+        self.is_low = self.exact - self.value > rounding
+        self.allowed = _MOST_PRINTED_LOW if self.is_low else round(rounding + _ACCURACY, 12)
 
 
 def check(formulas: Formulas) -> Sheet:
@@ -141,22 +136,26 @@ def _compare(sheet: Sheet, values: list[_Printed]) -> Area:
     sheet.header(top, LEFT, ["Table", "Function"], align="left", valign="top")
     sheet.header(top, LEFT + 2, [*_HEADINGS, "Live", "Exact", "Result"], valign="top")
     sheet.repeated_rows = top, top
-    verdicts = []
-    for row, each in zip(sheet.list_rows(len(values)), values, strict=True):
-        sheet.put(row, LEFT, f"Table {each.table}", "cell")
-        sheet.put(row, LEFT + 1, each.function, "cell")
-        *cells, printed = (
-            sheet.number(row, column, number, "cell").fixing()
-            for column, number in enumerate([*each.arguments, each.value], start=LEFT + 2)
-        )
-        arguments = [cell for cell in cells if cell.value is not None]
-        live = _figure(sheet, row, _LIVE, Call(each.function, *arguments))
-        exact = _figure(sheet, row, _EXACT, each.exact)
-        allowed = _MOST_PRINTED_LOW if each.is_low else round(each.rounding + _ACCURACY, 12)
-        passes = AND(ABS(live - exact) <= _ACCURACY, ABS(live - printed) <= allowed)
-        verdicts.append(_verdict(sheet, row, passes, PRINTED_LOW if each.is_low else AGREES))
-    sheet.filtered = sheet.area(sheet.cell(top, LEFT), verdicts[-1])
-    return sheet.area(*verdicts)
+    rows = sheet.list_rows(len(values))
+    sheet.put(rows[0], LEFT, as_column([f"Table {each.table}" for each in values]), "cell")
+    sheet.put(rows[0], LEFT + 1, as_column([each.function for each in values]), "cell")
+    arguments = np.array([each.arguments for each in values], dtype=object)
+    argument_columns = sheet.number(rows[0], LEFT + 2, arguments, "cell").columns
+    printed = sheet.number(rows[0], _LIVE - 1, as_column([each.value for each in values]), "cell")
+    exact = _figure(sheet, rows[0], _EXACT, as_column([each.exact for each in values]))
+    # One formula runs down each stretch of one function's values.
+    for function, run in groupby(rows, key=lambda row: sheet.value(row, LEFT + 1)):
+        first, *later = run
+        used = [at for at in argument_columns if sheet.value(first, at) is not None]
+        cells = [sheet.block(range(first, later[-1] + 1), at).each().fixing() for at in used]
+        _figure(sheet, first, _LIVE, Call(function, *cells))
+    live = sheet.block(rows, _LIVE).each().fixing()
+    allowed = as_column([each.allowed for each in values])
+    passes = AND(ABS(live - exact) <= _ACCURACY, ABS(live - printed.fixing()) <= allowed)
+    words = as_column([PRINTED_LOW if each.is_low else AGREES for each in values])
+    verdicts = _verdict(sheet, rows[0], passes, words)
+    sheet.filtered = sheet.area(sheet.cell(top, LEFT), verdicts)
+    return sheet.area(verdicts)
 
 
 def _trials(sheet: Sheet, title: str, kind: str, trials: Iterable[_Trial]) -> Area:
@@ -181,7 +180,8 @@ def _examples() -> Iterator[_Trial]:
     """Each function's example, cell by cell."""
     for name, function in CATALOGUE.items():
         answer = function.example.result
-        whole = verbatim(function.example_formula, udfs.call(name, *function.example.arguments))
+        found = udfs.call(name, *function.example.arguments)
+        whole = Expr(function.example_formula, found, calls_prxl=True)
         if isinstance(answer, str) or not isinstance(answer, Sequence):
             yield name, whole, answer
             continue
@@ -196,7 +196,7 @@ def _figure(sheet: Sheet, row: int, column: int, content: Term) -> Ref:
     return sheet.number(row, column, content, "cell", "[>=1000]#,##0;0.000000").fixing()
 
 
-def _verdict(sheet: Sheet, row: int, passes: Expr, word: str) -> Ref:
+def _verdict(sheet: Sheet, row: int, passes: Expr, word: Term) -> Ref:
     verdict = IF(IFERROR(passes, False), word, FAIL)
     return sheet.put(row, _VERDICT, verdict, "cell", align="right", indent=1)
 
@@ -205,30 +205,29 @@ def _needs(sheet: Sheet) -> Iterator[_Trial]:
     """Trials of what the add-in needs of Excel. Their inputs go in hidden columns."""
     sheet.hidden_columns = 4
     ranks, errors, blanks, spill = (len(sheet.widths) + offset for offset in (1, 2, 3, 4))
-    medians = [sheet.put(row, ranks, 0.5) for row in (0, 1)]
-    whole, empty = (sheet.cell(0, at).address.rpartition("$")[0] for at in (ranks, blanks))
+    medians = sheet.area(sheet.put(0, ranks, 0.5), sheet.put(1, ranks, 0.5))
+    whole, empty = xl_col_to_name(ranks, True), xl_col_to_name(blanks, True)
     refused = Call("HITRATE", 0.9, 75, 0.1)
     yield "An error is a real one, which IFERROR catches", IFERROR(refused, "caught"), "caught"
 
     hit_rate = udfs.call("HITRATE", 0.9, 0.5, 0.1)
-    average = verbatim(f"AVERAGE(HITRATE(0.9,{whole}:{whole},0.1))", hit_rate)
+    average = Expr(f"AVERAGE(HITRATE(0.9,{whole}:{whole},0.1))", hit_rate, calls_prxl=True)
     yield "A whole column is read", average, _HIT_RATE
 
     # A blank level is the default one, so a long range of them needs no cells.
     bands: Any = udfs.call("PRBAND", 0.9, 0.5, [[None]] * LONG_RESULT)
-    length = verbatim(f"ROWS(PRBAND(0.9,0.5,{empty}$1:{empty}${LONG_RESULT}))", len(bands))
+    counted = f"ROWS(PRBAND(0.9,0.5,{empty}$1:{empty}${LONG_RESULT}))"
+    length = Expr(counted, len(bands), calls_prxl=True)
     yield f"A result of {LONG_RESULT:,} rows comes back whole", length, LONG_RESULT
 
-    for rank in medians:
-        own = Call("HITRATE", 0.9, rank.fixing(), 0.1)
-        spilled = sheet.put(rank.row, spill, Spilling(own.find, own.text, own))
-    yield "A range's results fill the cells below", spilled, _HIT_RATE
+    sheet.put(0, spill, Call("HITRATE", 0.9, medians.each().fixing(), 0.1), spills=True)
+    yield "A range's results fill the cells below", sheet.cell(1, spill), _HIT_RATE
 
-    why = f"PRXLWHY({sheet.put(0, errors, refused).address})"
-    reason = verbatim(why, udfs.explain("HITRATE", 0.9, 75, 0.1))
+    explained = udfs.explain("HITRATE", 0.9, 75, 0.1)
+    reason = Expr("PRXLWHY({})", explained, sheet.put(0, errors, refused), calls_prxl=True)
     yield "PRXLWHY reads a cell's formula", MID(reason, 1, len(_REASON)), _REASON
 
-    both = f"HITRATE(0.9,{sheet.area(*medians).address},0.1)"
-    first_only = sheet.put(1, errors, Ordinary(lambda: "#VALUE!", lambda _: both))
+    # Not marked as a call to prxl, this is stored as an Excel that cannot spill would store it.
+    first_only = sheet.put(1, errors, Expr("HITRATE(0.9,{},0.1)", "#VALUE!", medians))
     fate = IF(ISNUMBER(first_only), "shown", "refused")
     yield "A formula that would show only the first student is refused", fate, "refused"

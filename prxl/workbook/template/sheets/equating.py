@@ -14,7 +14,7 @@ from prxl.udfs.native.anchors import NATIVE_METHODS
 from prxl.workbook.template import excel
 from prxl.workbook.template.charts import NUMBERS, Chart
 from prxl.workbook.template.excel import AND, IF, IFERROR, ISNUMBER, MAX, MIN, OR, ROUND, TRIM
-from prxl.workbook.template.expressions import Area, Call, Expr, Ref, Term, filled_in
+from prxl.workbook.template.expressions import Area, Call, Expr, Ref, Term, as_column, filled_in
 from prxl.workbook.template.figures import ChartSheet, all_percentiles
 from prxl.workbook.template.listings import Curve, sweep
 from prxl.workbook.template.printing import print_filled_rows
@@ -119,10 +119,9 @@ def equating(data: Sheet) -> Sheet:
         return lambda value: IF(fault.equals(""), Call(function, value, *tables), "#N/A")
 
     def fill(scores: int, column: int, lookup: Callable[[Term], Expr], code: str) -> None:
-        for row in rows:
-            score = sheet.cell(row, scores).fixing(column=True)
-            result = IF(excel.level_with(score), lookup(score), "#REF!")
-            sheet.number(row, column, IF(TRIM(score).equals(""), "", result), "cell", code)
+        score = sheet.block(rows, scores).each()
+        result = IF(excel.level_with(score), lookup(score), "#REF!")
+        sheet.number(rows[0], column, IF(TRIM(score).equals(""), "", result), "cell", code)
 
     at_rank = {"Form X": of_tables("SCOREATRANK", x), "Form Y": of_tables("SCOREATRANK", y)}
     medians = [sheet.put(row, _CHARTS + 1, at(0.5)) for row, at in enumerate(at_rank.values(), top)]
@@ -215,7 +214,7 @@ def anchor_equating() -> Sheet:
     _every_method(sheet, methods_row + 1, mark, step, equivalent)
 
     example = IF(OR(x.is_example(), y.is_example()), SIMULATED, "")
-    readable = IF(ISNUMBER(sheet.cell(*blocks[0].corners[:2])), example, _UNREADABLE_LIST)
+    readable = IF(ISNUMBER(sheet.cell(blocks[0].row, blocks[0].column)), example, _UNREADABLE_LIST)
     sheet.warn(warning_row, IF(fault.equals(""), readable, fault), lines=2)
     return sheet
 
@@ -248,19 +247,16 @@ def _conversion(
 ) -> list[Area]:
     """Every X score and its equivalent, in blocks side by side. Gives each block's equivalents."""
     sheet.heading("The conversion table", with_next=_BLOCK_ROWS)
-    top, *rows = sheet.reserve(_BLOCK_ROWS + 1).row_range
-    blocks = []
+    top, blocks = sheet.reserve(_BLOCK_ROWS + 1).row, []
     for block in range(_BLOCKS):
-        column, cells = LEFT + 2 * block, []
+        column = LEFT + 2 * block
         sheet.header(top, column, ["On X", "On Y"])
-        for place, row in enumerate(rows, block * _BLOCK_ROWS):
-            value = ROUND(low + step * place, 10)
-            listed = IF(value <= high, value, "")
-            score = sheet.put(row, column, listed, bold=True, align="right", indent=1)
-            score = score.fixing(column=True)
-            found = IF(score.equals(""), "", equivalent(score))
-            cells.append(sheet.number(row, column + 1, found, "body", "0.00"))
-        blocks.append(sheet.area(*cells))
+        places = as_column(range(block * _BLOCK_ROWS, (block + 1) * _BLOCK_ROWS))
+        value = ROUND(low + step * places, 10)
+        listed = IF(value <= high, value, "")
+        score = sheet.put(top + 1, column, listed, bold=True, align="right", indent=1)
+        found = IF(score.equals(""), "", equivalent(score))
+        blocks.append(sheet.area(sheet.number(top + 1, column + 1, found, "body", "0.00")))
         sheet.ruled.append(sheet.block(blocks[-1].rows, column, 2))
     return blocks
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from prxl.workbook.template.expressions import Call, Expr, Ref, Term, join
+from prxl.workbook.template.expressions import Call, Expr, Ref, join
 from prxl.workbook.template.figures import ChartSheet, family
 from prxl.workbook.template.listings import Axis, Curve, Grid, Quantity, steps, sweep
 from prxl.workbook.template.sheet import GRID, Sheet, table_widths
@@ -183,14 +183,17 @@ def against_standard(number: str, cut: float, percentiles: Sequence[float], data
     standard = sheet.input(STANDARD, cut, "The standard", "For the 90th percentile, write 0.9.")
     sheet.skip()
 
-    def measure(rel: Ref, p: Ref) -> Term:
+    def measure(rel: Ref, p: Ref) -> Expr:
         return Call("ABOVESTANDARD", rel, p, standard)
 
     sheet.subject = subject = "Chance of a report above the " & STANDARD.describe(standard)
     columns = Axis(PERCENTILE, percentiles)
     table = Grid(sheet, f"Table {number}1. " & subject, HIGHER_RELIABILITIES, columns, measure)
-    drawn = table.columns.cells[:: 1 if len(percentiles) <= _MOST_CURVES else 2]
-    title, curves = f"Figure {number}1. " & subject, family(PERCENTILE, drawn, measure)
+    cells, title = table.columns.cells, f"Figure {number}1. " & subject
+    if len(cells) <= _MOST_CURVES:
+        curves = family(PERCENTILE, cells, measure)
+    else:
+        curves = [curve for cell in cells[::2] for curve in family(PERCENTILE, [cell], measure)]
     sheet.curves(title, table.rows.swept(), curves, "Chance above the standard")
     return sheet
 

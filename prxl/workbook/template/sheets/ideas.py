@@ -58,7 +58,7 @@ def bands_and_length(data: Sheet) -> Sheet:
     Grid(sheet, caption, rels, ranks, partial(Call, "BANDTOL"))
     targets = Axis(Variable("Reliability", TARGET_RELIABILITY), steps(0.6, 0.95, 0.05))
     length: Curve = "Items", lambda target: Call("TESTLENGTH", present, items, target)
-    Listing(sheet, "Test length by the Spearman-Brown formula", targets, [length], "0")
+    Listing(sheet, "Test length by the Spearman-Brown formula", targets, [length], code="0")
 
     sheet.heading("The bands on a score report", with_next=CHART_ROWS + 2)
     rel = sheet.input(RELIABILITY, 0.9)
@@ -66,7 +66,7 @@ def bands_and_length(data: Sheet) -> Sheet:
     band = partial(Call, "PRBAND", rel)
     ends = [("Low end", band), ("High end", partial(band, result=1))]
     title = "Bands of one SEM at reliability " & RELIABILITY.checked(rel)
-    Listing(sheet, title, Axis(_REPORTED, [0.05, *steps(0.1, 0.9, 0.1), 0.95]), ends, "0.000")
+    Listing(sheet, title, Axis(_REPORTED, [0.05, *steps(0.1, 0.9, 0.1), 0.95]), ends, code="0.000")
     ranks = all_percentiles(_REPORTED)
     sheet.place(sheet.scatter(title, ranks, ends, "Ends of the band", PERCENTILES))
     return sheet
@@ -147,5 +147,7 @@ def _reading(data: Sheet, p: Ref, test: Ref, chance: Ref, colour: str) -> Series
     often, near = as_percent(chance), ROUND(tolerance * 100, 1)
     name = RELIABILITY.describe(test) & ": " & often & " within " & near & " points"
     corners = Axis(RELIABILITY, [rel, rel, _ON_THE_AXIS.domain.low], fixed=True)
-    path = Listing(data, name, corners, [("Points", [0, tolerance * 100, tolerance * 100])], "0.0")
+    path = Listing(
+        data, name, corners, [("Points", [0, tolerance * 100, tolerance * 100])], code="0.0"
+    )
     return Series(path.caption, path.rows.area, path.columns[0], colour)

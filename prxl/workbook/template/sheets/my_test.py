@@ -12,7 +12,6 @@ from prxl.core.errors import InputError, OutOfRangeError, UnreadableError
 from prxl.output.style import ACCENT, MUTED, TINT
 from prxl.udfs.arguments import read_cell
 from prxl.udfs.declaration import Argument
-from prxl.workbook.dialects import Formulas
 from prxl.workbook.template.charts import Scale
 from prxl.workbook.template.excel import AND, COUNTA, IF, ISNUMBER, MAX, ROUND
 from prxl.workbook.template.expressions import (
@@ -26,7 +25,7 @@ from prxl.workbook.template.expressions import (
 )
 from prxl.workbook.template.figures import ChartSheet, all_percentiles
 from prxl.workbook.template.listings import Axis, Curve, steps, sweep
-from prxl.workbook.template.sheet import LEFT, Sheet
+from prxl.workbook.template.sheet import LEFT, Formulas, Sheet
 from prxl.workbook.template.variables import (
     PERCENTILE,
     RELIABILITY,
@@ -294,7 +293,7 @@ def _charts(sheet: ChartSheet, test: _Test) -> None:
     within, student = TOLERANCE.describe(tol), PERCENTILE.describe(p)
     this_test, percentiles = "This test: " & percentage(hit_rate), all_percentiles(PERCENTILE)
 
-    def both(chance: Callable[[str, Ref], Term]) -> list[Curve]:
+    def both(chance: Callable[[str, Ref], Expr]) -> list[Curve]:
         return [(name, partial(chance, function)) for name, function in _AGREEMENTS.items()]
 
     curves = both(lambda function, each: test.chance(function, each, tol))

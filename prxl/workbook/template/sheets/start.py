@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from prxl.output.style import MUTED, RULE
-from prxl.workbook.dialects import Formulas
-from prxl.workbook.template.sheet import LEFT, START, Sheet
+from prxl.workbook.template.sheet import LEFT, START, Formulas, Sheet
 
 _LIVE = "Change a yellow cell, and the tables, charts and sentences on its sheet follow. "
 _EDITIONS: dict[Formulas, str] = {

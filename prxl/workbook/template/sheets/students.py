@@ -1,11 +1,13 @@
 """The sheet that gives a band, and the chance of being over a cut, for each pasted percentile."""
 
+from itertools import zip_longest
+
 from prxl.core.domains import PROPORTION, Domain
 from prxl.core.typed import END_SHARE
 from prxl.output.style import CHANCE_FORMAT
 from prxl.workbook.template import excel
 from prxl.workbook.template.excel import AND, IF, IFERROR, ISNUMBER, MAX, MIN, OR, SUBSTITUTE
-from prxl.workbook.template.expressions import Call, Expr, Ref, verbatim
+from prxl.workbook.template.expressions import Call, Expr, Ref, as_column
 from prxl.workbook.template.printing import print_filled_rows
 from prxl.workbook.template.sheet import LEFT, MOVED, Rule, Sheet
 from prxl.workbook.template.variables import RELIABILITY, Variable, points
@@ -49,7 +51,11 @@ def students() -> Sheet:
     sheet.header(top, _ENTRY, _HEADINGS)
     sheet.header(top, _NOTE, ["Note"], align="left", indent=1)
     sheet.repeated_rows = top, top
-    listed = [_Student(sheet, row, place) for place, row in enumerate(rows)]
+    for place, (row, example) in enumerate(zip_longest(rows, _EXAMPLES), 1):
+        # As text, an identifier keeps its leading zeros.
+        sheet.put(row, _ID, f"S{place:04}" if example else None, "input", num_format="@")
+        sheet.number(row, _ENTRY, example, "input")
+    listed = _List(sheet, rows)
     first = sheet.cell(rows[0], _ENTRY).fixing()
     accepts = OR(first.equals(""), excel.ISTEXT(first), _PERCENTILE.allows(first))
     sheet.rules.append(Rule(sheet.block(rows, _ENTRY), accepts, _PERCENTILE.advice))
@@ -64,32 +70,26 @@ def students() -> Sheet:
     too_long = f"Rows past the first {ROWS} get no results. For a longer list, use prxl report."
     of_cut = IF(ISNUMBER(cut), folded, "The cut does not fit the unit chosen above.")
     sheet.warn(warning_row, IF(sheet.overflows(rows, _ID, 2), too_long, of_cut))
-    for student in listed:
-        student.read(in_points, unit_fits)
+    listed.read(in_points, unit_fits)
     sides = sheet.block(rows, _SIDE)
     # Where whole ranks stop at 99, it covers all above. Beside ">99", it ends where that begins.
     is_whole = sheet.put(top, _IS_FINE, MAX(sheet.block(rows, _IS_FINE)).equals(0))
     lowest = sheet.put(top, _EDGE, IF(MIN(sides) < 0, END_SHARE, 0))
     highest = sheet.put(top, _END, IF(MAX(sides) > 0, 1 - END_SHARE, 1))
-    for student in listed:
-        student.find_range(is_whole, lowest, highest)
-        student.answer(rel, level, cut)
+    listed.find_range(is_whole, lowest, highest)
+    listed.answer(rel, level, cut)
     sheet.names["student_entries"] = sheet.block(rows, _ID, 2)
     sheet.names["student_results"] = sheet.block(rows, _READ, _NOTE - _READ)
     return sheet
 
 
-class _Student:
-    """One row of the list. Its workings go in hidden columns."""
+class _List:
+    """The formulas that run down the list. Their workings go in hidden columns."""
 
-    def __init__(self, sheet: Sheet, row: int, place: int) -> None:
-        self.sheet, self.row = sheet, row
-        example = _EXAMPLES[place] if place < len(_EXAMPLES) else None
-        label = example and f"S{place + 1:04}"
-        # As text, an identifier keeps its leading zeros.
-        label_cell = sheet.put(row, _ID, label, "input", num_format="@").fixing(column=True)
-        entry = sheet.number(row, _ENTRY, example, "input").fixing(column=True)
-        self.is_unmoved = excel.level_with(label_cell, entry)
+    def __init__(self, sheet: Sheet, rows: range) -> None:
+        self.sheet, self.rows = sheet, rows
+        label, entry = sheet.block(rows, _ID).each(), sheet.block(rows, _ENTRY).each()
+        self.is_unmoved = excel.level_with(label, entry)
         self.typed = text = excel.TRIM(SUBSTITUTE(entry, "\N{NO-BREAK SPACE}", " "))
 
         # A suffix, as in 94th, makes the number 0.94.
@@ -104,10 +104,10 @@ class _Student:
         self.number = self._put(_NUMBER, IFERROR(IF(is_plain, number, ""), ""))
 
     def _put(self, column: int, working: Expr) -> Ref:
-        return self.sheet.put(self.row, column, working).fixing(column=True)
+        return self.sheet.put(self.rows[0], column, working)
 
     def _show(self, column: int, figure: Expr, code: str = "0.0%") -> Ref:
-        return self.sheet.number(self.row, column, figure, "cell", code).fixing(column=True)
+        return self.sheet.number(self.rows[0], column, figure, "cell", code)
 
     def read(self, in_points: Expr, unit_fits: Ref) -> None:
         """The entry as a proportion, and the side on which a bound such as ">99" is open."""
@@ -122,7 +122,8 @@ class _Student:
         rank = IF(ISNUMBER(number), IF(AND(scaled > 0, scaled < 1), scaled, "#NUM!"), "#N/A")
         found = IF(side > 0, 1 - END_SHARE, IF(side < 0, END_SHARE, rank))
         # Only rows past the end of the list are left empty: "" would count as more than any chance.
-        is_listed = verbatim("ROW()", self.row + 1) <= self.sheet.printed_rows
+        row_number = Expr("ROW()", as_column([row + 1 for row in self.rows]))
+        is_listed = row_number <= self.sheet.printed_rows
         self.rank = self._show(_READ, IF(is_listed, IF(self.is_unmoved, found, "#REF!"), ""))
         is_fine = AND(side.equals(0), excel.ABS(self.rank - excel.ROUND(self.rank, 2)) > 1e-9)
         self._put(_IS_FINE, IFERROR(IF(is_fine, 1, 0), 0))
@@ -146,7 +147,7 @@ class _Student:
         misfit = "Not a percentile in the unit chosen above."
         fault = IF(self.is_unmoved, IF(ISNUMBER(self.number), misfit, "No percentile."), MOVED)
         note = IF(ISNUMBER(rank), span, IFERROR(rank, fault))
-        self.sheet.put(self.row, _NOTE, note, "cell", align="left", indent=1)
+        self.sheet.put(self.rows[0], _NOTE, note, "cell", align="left", indent=1)
 
 
 def _significant(number: Expr) -> Expr:

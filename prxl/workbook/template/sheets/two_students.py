@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from prxl.core import domains
 from prxl.workbook.template.charts import SMALL_CHANCES
 from prxl.workbook.template.excel import MAX, MIN, ROUND
-from prxl.workbook.template.expressions import Call, Expr, Ref, Term
+from prxl.workbook.template.expressions import Call, Expr, Ref
 from prxl.workbook.template.figures import ChartSheet, family
 from prxl.workbook.template.listings import Axis, Curve, Grid, Listing, Quantity, steps, sweep
 from prxl.workbook.template.sheet import CHART_ROWS, Sheet
@@ -80,7 +80,7 @@ def _scenario(
     sheet.skip()
     who = "Reversal of the " & _FIRST.ordinal(first) & " and the " & _SECOND.describe(second)
 
-    def chance(rel: Ref) -> Term:
+    def chance(rel: Ref) -> Expr:
         return Call("REVERSAL", rel, first, second)
 
     caption = f"Table IIIA{number}. " & who
@@ -115,7 +115,7 @@ def _against_several(sheet: ChartSheet, number: int, p: float) -> None:
     def over(variable: Variable, cells: Sequence[Ref]) -> Axis:
         return sweep(variable, MIN(sheet.area(*cells)), MAX(sheet.area(*cells)), 9)
 
-    def measure(rel: Ref, second: Ref) -> Term:
+    def measure(rel: Ref, second: Ref) -> Expr:
         return Call("REVERSAL", rel, first, second)
 
     who = "Reversal with student 1 at the " & _FIRST.describe(first)
@@ -137,7 +137,7 @@ def _difference_grid(
     first, second = sheet.inputs(PERCENTILE, pair, _PAIR)
     caption = f"Table IIIB{number}. " & _minus(first, second) & ": the chance of at most the bound"
 
-    def chance(rel: Ref, bound: Ref) -> Term:
+    def chance(rel: Ref, bound: Ref) -> Expr:
         return Call("COMPARE2", rel, first, second, bound)
 
     Grid(sheet, caption, RELIABILITIES, Axis(_BOUND, bounds), chance)

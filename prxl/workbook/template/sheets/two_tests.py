@@ -6,11 +6,11 @@ from functools import partial
 from prxl.core.domains import CLOSED_PROPORTION
 from prxl.decisions.battery import CORRELATION, SOME_RELIABILITY
 from prxl.output.style import CHANCE_FORMAT, PALETTE
-from prxl.workbook.template.charts import CHANCES, RANK_FORMAT, Chart, Scale, Series
+from prxl.workbook.template.charts import CHANCES, NUMBERS, RANK_FORMAT, Chart, Scale, Series
 from prxl.workbook.template.excel import ABS, IF, IFERROR, SQRT
-from prxl.workbook.template.expressions import Area, Call, Expr, Ref, expression, filled_in
+from prxl.workbook.template.expressions import Area, Call, Expr, Ref, Term, expression, filled_in
 from prxl.workbook.template.figures import ChartSheet
-from prxl.workbook.template.listings import Axis, Curve, Grid, Listing, steps
+from prxl.workbook.template.listings import Axis, Grid, Listing, steps
 from prxl.workbook.template.sheet import Sheet
 from prxl.workbook.template.variables import CUT, Percentile, Variable, percentage
 
@@ -95,13 +95,16 @@ def two_tests(data: Sheet) -> Sheet:
 
 
 def _at_each_intake(sheet: ChartSheet, accuracy: Callable[[Ref, str, str], Expr]) -> Chart:
-    def curve(rule: str, name: str, result: str) -> Curve:
-        return name, lambda cut: accuracy(cut, rule, result)
+    def shares(rule: str, result: str, cuts: Ref) -> list[Term]:
+        # RULEACCURACY would take a column of cuts as a cut for each test, so each has its own call.
+        cells = (sheet.data.cell(row, cuts.column).fixing(column=True) for row in cuts.rows)
+        return [accuracy(cut, rule, result) for cut in cells]
 
     title, series = sheet.data.paragraph("Students found, for the number of places", bold=True), []
     for (rule, name), colour in zip(_RULES.items(), PALETTE, strict=False):
-        curves = [curve(rule, "Selected", "selected"), curve(rule, name, "sensitivity")]
-        table = sheet.plotted(name, Axis(CUT, _CUTS_DRAWN[rule], fixed=True), curves)
+        selected, found = partial(shares, rule, "selected"), partial(shares, rule, "sensitivity")
+        cuts = Axis(CUT, _CUTS_DRAWN[rule], fixed=True)
+        table = Listing(sheet.data, name, cuts, [("Selected", selected), (name, found)], NUMBERS)
         series.append(Series(table.headings[1], table.columns[0], table.columns[1], colour))
     axes = ("Share of students selected", _SHARE_SELECTED), ("Share found", CHANCES)
     return Chart("scatter", title, series, axes)

@@ -10,20 +10,20 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 from prxl import udfs
 from prxl.core.errors import InputError
 from prxl.output.style import Formats, prepare_page
-from prxl.output.xlsxwriter_internals import write_finished_formula
+from prxl.output.xlsxwriter_internals import Formula
 from prxl.tables.cells import as_number
 from prxl.tables.columns import Column
 from prxl.tables.score_tables import read_distribution
-from prxl.udfs.arguments import Block
 from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import Scalar, Value, literal
 from prxl.udfs.native import NATIVE, anchors
 from prxl.udfs.native.hanson import CHECK_STEP, FIND_STEP, NOISE
 from prxl.udfs.native.steps import ACROSS, DIGITS, RULE
-from prxl.udfs.native.syntax import guarded, substitute, with_prefixes
+from prxl.udfs.native.syntax import substitute, with_prefixes
+from prxl.workbook.template.expressions import ANYWHERE, Expr, cells_of
 
 SHEET = "Workings"
-_HEADER_ROW = 3
+_HEADER_ROW, _FIRST_ROW = 3, 4
 _ABOUT = (
     "The other sheets' formulas rely on these cells, so leave them as they are. They hold the "
     "points and weights of the integrals, the searches for a reliability or a tolerance, and the "
@@ -51,17 +51,9 @@ _CHECKED_GROUP = (
 )
 
 
-class Operand(NamedTuple):
-    """An argument of a call: its text in the calling cell, its text on any sheet, and its value."""
-
-    text: str
-    qualified: str
-    value: Value
-
-
 class _Working(NamedTuple):
     heading: str
-    formulas: Sequence[str | None]
+    formulas: Sequence[str]
     values: Sequence[Scalar]
     on_arrays: bool = False
 
@@ -70,12 +62,12 @@ class Workings:
     """Collects working columns while the other sheets are written. Like calls share theirs."""
 
     def __init__(self) -> None:
-        self._columns = [_Working(what.title(), [None] * len(each), each) for _, what, each in RULE]
+        self._columns = [_Working(what.title(), [""] * len(each), each) for _, what, each in RULE]
         self._added: dict[tuple[object, ...], Any] = {}
 
     def _cell(self, row: int, ahead: int = 0) -> str:
         """The address of a row of the next column to be added, or of one `ahead` of that."""
-        return xl_rowcol_to_cell(_HEADER_ROW + 1 + row, len(self._columns) + ahead, True, True)
+        return xl_rowcol_to_cell(_FIRST_ROW + row, len(self._columns) + ahead, True, True)
 
     def write(self, formats: Formats) -> None:
         """Add the sheet, and the names that the integrals use."""
@@ -87,21 +79,15 @@ class Workings:
         sheet.write_string(0, 0, SHEET, formats("title"))
         sheet.merge_range(1, 0, 1, 8, _ABOUT, formats("note"))
         sheet.set_row(1, 30)
-        sheet.freeze_panes(_HEADER_ROW + 1, 0)
+        sheet.freeze_panes(_FIRST_ROW, 0)
         sheet.repeat_rows(_HEADER_ROW)
         for at, (heading, formulas, values, on_arrays) in enumerate(self._columns):
             sheet.write_string(_HEADER_ROW, at, heading, formats("header", align="right"))
-            for row, (text, value) in enumerate(
-                zip(formulas, values, strict=True), _HEADER_ROW + 1
-            ):
-                if text is None:
-                    sheet.write_number(row, at, value, look)
-                elif on_arrays:
-                    sheet.write_array_formula(row, at, row, at, with_prefixes(text), look, value)
-                else:
-                    write_finished_formula(sheet, row, at, with_prefixes(text), look, value)
+            for row, (text, value) in enumerate(zip(formulas, values, strict=True), _FIRST_ROW):
+                array = xl_rowcol_to_cell(row, at) if on_arrays else ""
+                sheet.put(row, at, Formula(with_prefixes(text), value, array), look)
         for at, (name, _, values) in enumerate(RULE):
-            rule = xl_range_abs(_HEADER_ROW + 1, at, _HEADER_ROW + len(values), at)
+            rule = xl_range_abs(_FIRST_ROW, at, _HEADER_ROW + len(values), at)
             workbook.define_name(name, f"={SHEET}!{rule}")
             workbook.define_name(name + ACROSS, f"={literal([values])}")
 
@@ -120,24 +106,24 @@ class Workings:
             self._columns.append(_Working(name, texts, values))
         return self._added[key]
 
-    def table(self, prefix: str, given: Mapping[str, Operand]) -> dict[str, str]:
+    def table(self, prefix: str, given: Mapping[str, Expr]) -> dict[str, str]:
         """Put a call's score table in order, and give the address of each of its variables."""
         scores, counts = given[f"{prefix}scores"], given[f"{prefix}counts"]
-        step = given.get(f"{prefix}step", Operand('""', '""', None))
-        key = scores.qualified, counts.qualified, step.qualified
+        step = given.get(f"{prefix}step", Expr('""', None))
+        key = scores.text(ANYWHERE), counts.text(ANYWHERE), step.text(ANYWHERE)
         if key not in self._added:
             self._added[key] = self._add_table(scores, counts, step)
         return {prefix + name: f"{SHEET}!{address}" for name, address in self._added[key].items()}
 
-    def _add_table(self, scores: Operand, counts: Operand, step: Operand) -> dict[str, str]:
-        left, right = (Block.of("table", each.value).cells for each in (scores, counts))
+    def _add_table(self, scores: Expr, counts: Expr, step: Expr) -> dict[str, str]:
+        left, right = (cells_of(each.value) for each in (scores, counts))
         at = {
             name: f"{self._cell(0, ahead)}:{self._cell(len(left) - 1, ahead)}"
             for ahead, name in enumerate(_ROW_HEADINGS)
         }
         at |= {name: self._cell(row, len(_ROW_HEADINGS)) for row, name in enumerate(_SCALARS)}
-        known = at | {"scores": scores.qualified, "counts": counts.qualified}
-        known |= {"ranged": "FALSE", "declared": step.qualified}
+        known = at | {"scores": scores.text(ANYWHERE), "counts": counts.text(ANYWHERE)}
+        known |= {"ranged": "FALSE", "declared": step.text(ANYWHERE)}
         rows = [self._row_formulas(row, len(left)) for row in range(len(left))]
         formulas = {name: [row[name] for row in rows] for name in _ROW_HEADINGS}
         formulas["scalars"] = _scalar_formulas(len(left))
@@ -165,22 +151,22 @@ class Workings:
             "skip": "0" if is_last else f"{cell('place', 1)}-{cell('place')}-1",
         }
 
-    def anchored(self, given: Mapping[str, Operand]) -> str:
-        """EQUATEANCHOR for one score. Every method gets its line here, so the choice stays live."""
-        if "weight" in given or given["smoothing"].value != "none":
-            raise ValueError("The plain formula of EQUATEANCHOR takes no weight or smoothing.")
+    def anchored(self, given: Mapping[str, Expr], texts: Mapping[str, str]) -> dict[str, str]:
+        """The variables of EQUATEANCHOR's curve, from its arguments and their `texts`.
+
+        Every method gets its line here, so the choice among them stays live.
+        """
         tables = {name: given[name] for name in given if name not in ("x", "method", "smoothing")}
-        key = tuple(operand.qualified for operand in tables.values())
+        key = tuple(operand.text(ANYWHERE) for operand in tables.values())
         if key not in self._added:
             self._added[key] = self._add_lines(tables)
-        row = f"MATCH({given['method'].text},{literal([anchors.NATIVE_METHODS])},0)"
+        row = f"MATCH({texts['method']},{literal([anchors.NATIVE_METHODS])},0)"
         known = {name: f"INDEX({cells},{row})" for name, cells in self._added[key].items()}
-        known |= {name: text.format(given["x_range"].text) for name, text in _SPANS.items()}
-        known |= {"x": given["x"].text, "x_spacing": "1"}
-        return guarded(anchors.ON_THE_CURVE.inline(known)[0], _ANCHORED.arguments[:1], known)
+        known |= {name: text.format(texts["x_range"]) for name, text in _SPANS.items()}
+        return known | {"x_spacing": "1"}
 
-    def _add_lines(self, tables: Mapping[str, Operand]) -> dict[str, str]:
-        ends, kind = tables["anchor_range"].qualified, tables["anchor"].qualified
+    def _add_lines(self, tables: Mapping[str, Expr]) -> dict[str, str]:
+        ends, kind = tables["anchor_range"].text(ANYWHERE), tables["anchor"].text(ANYWHERE)
         known = {"anchor": kind, "inside": f'{kind}="internal"', "anchor_ends": ends}
         known |= {"part_low": f"MIN({ends})", "part_high": f"MAX({ends})"}
         known |= {"anchor_span": f"MAX({ends})-MIN({ends})", "ranged": "TRUE", "declared": "TRUE"}
@@ -198,14 +184,18 @@ class Workings:
         return places
 
     def _add_moments(
-        self, form: str, tables: Mapping[str, Operand], known: dict[str, str]
+        self, form: str, tables: Mapping[str, Expr], known: dict[str, str]
     ) -> dict[str, str]:
         """A cell for each of a group's moments, and one that checks its scores."""
         marks, parts, ends = (tables[f"{form}_{name}"] for name in ("totals", "anchors", "range"))
         names = *anchors.MOMENT_NAMES, "checked"
         own = {name: self._cell(row) for row, name in enumerate(names)}
-        own |= {"low": f"MIN({ends.qualified})", "high": f"MAX({ends.qualified})"}
-        known |= own | {"marks": marks.qualified, "parts": parts.qualified, "ends": ends.qualified}
+        own |= {"low": f"MIN({ends.text(ANYWHERE)})", "high": f"MAX({ends.text(ANYWHERE)})"}
+        known |= own | {
+            "marks": marks.text(ANYWHERE),
+            "parts": parts.text(ANYWHERE),
+            "ends": ends.text(ANYWHERE),
+        }
         known["both"] = substitute("ISNUMBER(marks)*ISNUMBER(parts)", known)
         moments, texts = anchors.GROUP_MOMENTS, []
         steps = {**moments.steps, "counted": moments.results[0], "checked": _CHECKED_GROUP}
@@ -265,7 +255,7 @@ def _table_values(scores: list[Any], counts: list[Any], step: float | None) -> d
     return {name: values.astype(float).tolist() for name, values in rows.items()}
 
 
-def _line_values(tables: Mapping[str, Operand], method: str) -> list[Scalar]:
+def _line_values(tables: Mapping[str, Expr], method: str) -> list[Scalar]:
     """The level, slope and bend, from the equivalents of the scale's ends and its centre."""
     values = {name: each.value for name, each in tables.items()} | {"method": method}
     low, high = np.ravel(np.array(values["x_range"], dtype=float)).tolist()
