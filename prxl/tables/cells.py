@@ -18,6 +18,9 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 # Quoted text, an escaped or padding character, and a colour or condition in brackets.
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 
+# These only look like numbers: a class, an age or an item 7.10 is not 7.1, nor is the set 7E1 70.
+_NUMBERED_LABEL = re.compile(r"0*[1-9]\d*(\.[1-4]0|e\d+)")
+
 _FORMAT_PART = re.compile(f"{_LITERALS.pattern}|.")
 _CONDITION = re.compile(r"\[([<>=]+)(-?\d+\.?\d*)\]")
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
@@ -125,7 +128,14 @@ def name_key(name: str) -> str:
 
 @lru_cache(maxsize=10_000, typed=True)
 def value_key(cell: Cell) -> str:
-    """What is left of a value without its case, spaces and leading zeros, so that 03 is 3."""
+    """What is left of a label without its case, spaces and leading zeros, so that 03 is 3."""
+    key = name_key(as_text(cell))
+    return key.lstrip("0") if _NUMBERED_LABEL.fullmatch(key) else number_key(cell)
+
+
+@lru_cache(maxsize=10_000, typed=True)
+def number_key(cell: Cell) -> str:
+    """The same for an answer or a code, where 0.10 is 0.1."""
     number = read_number(text := as_text(cell))
     return name_key(text) if number is None or len(text) > 15 else f"{number + 0:.15g}"
 

@@ -15,7 +15,16 @@ from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reliability.item_analysis import Choices, refuse_foreign_key
 from prxl.reliability.item_scores import stated_points
 from prxl.reliability.item_screening import ItemLabels, are_other_items
-from prxl.tables.cells import Cell, as_text, held_in, is_blank, name_key, shown, value_key
+from prxl.tables.cells import (
+    Cell,
+    as_text,
+    held_in,
+    is_blank,
+    name_key,
+    number_key,
+    shown,
+    value_key,
+)
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.grouping import Mask
 from prxl.tables.headings import ITEM_LABEL, POINTS_IN_HEADING, is_version
@@ -227,7 +236,7 @@ def _choices(cells: CodedCells, item: int, right: Sequence[str], reading: Readin
 
 
 def _option_name(cell: Cell) -> str:
-    name = value_key(cell).upper()
+    name = number_key(cell).upper()
     return re.sub(r"\W", "", name) if _PUNCTUATED_LETTERS.fullmatch(name) else name
 
 
@@ -279,8 +288,8 @@ def _together(
     for key, students, own in zip(keys, takers, scores, strict=True):
         names = _common_names(table, key)
         order = [names.index(name) for name in known if names.count(name) == 1]
-        points = [value_key(key.points[item]) for item in order if key.points]
-        if len(set(order)) < len(known) or points != list(map(value_key, first.points)):
+        points = [number_key(key.points[item]) for item in order if key.points]
+        if len(set(order)) < len(known) or points != list(map(number_key, first.points)):
             raise UnreadableError(f"{both}, but other items or other points: {apart}.")
         whole[students] = own[:, order]
     if are_other_items([np.nan_to_num(whole[students]) for students in takers]):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from prxl.core.errors import UnreadableError, option
-from prxl.tables.cells import Cell, value_key
+from prxl.tables.cells import Cell, number_key, value_key
 
 DecimalMark = Literal["point", "comma"]
 HiddenRows = Literal["use", "skip"]
@@ -95,7 +95,7 @@ class Reading:
 
     def is_missing(self, cell: Cell) -> bool:
         """Whether a cell holds one of the user's codes for a missing score."""
-        return bool(self.missing) and value_key(cell) in self.missing
+        return bool(self.missing) and number_key(cell) in self.missing
 
 
 def several(values: Values) -> list[Cell]:
@@ -119,7 +119,7 @@ def missing_codes(name: str, values: Values) -> frozenset[str]:
                 f"{option(name)} is {code!r}, which is not one code: give each code by itself, "
                 f"as in {option(name, 99)}, and write any decimals with a point."
             )
-    return _keys(codes)
+    return frozenset(map(number_key, codes))
 
 
 def _keys(values: Values) -> frozenset[str]:

@@ -33,3 +33,13 @@ def test_an_export_of_many_schools_and_many_columns_of_levels_is_not_refused():
         other = rng.normal(0.9 * z, 0.44) if at % 2 else roster["Score"] / 15 - 200 / 15
         roster[f"Band {at}"] = np.sort(rng.uniform(-1.5, 1.5, 1 + at % 3)).searchsorted(other)
     assert report(roster, score="Score", sem=3, local_norms="School").with_figures == size
+
+
+@pytest.mark.parametrize(("one", "other"), [("7.1", "7.10"), ("1.2", "1.20"), ("10E1", "1E2")])
+def test_classes_that_only_look_like_one_number_stay_apart(tmp_path, one, other):
+    rows = [f"{1000 + at},{name},{20 + at}" for at, name in enumerate([one] * 12 + [other] * 15)]
+    (tmp_path / "in.csv").write_text("\n".join(["ID,Class,PR", *rows]))
+    asked = {"percentile": "PR", "rel": 0.9}
+    made = report(tmp_path / "in.csv", summarize="Class", **asked)
+    assert {group.name: group.size for group in made.groups} == {one: 12, other: 15}
+    assert report(tmp_path / "in.csv", where={"Class": f"0{other}"}, **asked).rows == 15

@@ -16,7 +16,7 @@ from prxl.equating.distribution import ScoreDistribution, score_range
 from prxl.reports.equate.options import EquatingOptions
 from prxl.tables.accounts import Account
 from prxl.tables.attempts import OTHER_ATTEMPTS, Attempt, other_attempts
-from prxl.tables.cells import name_key, sheet_title, value_key
+from prxl.tables.cells import name_key, number_key, sheet_title
 from prxl.tables.columns import Column
 from prxl.tables.file_columns import FileColumn, read_columns
 from prxl.tables.frequency_signs import refuse_frequency_table
@@ -318,7 +318,7 @@ def _with_codes(own: _Columns, other: _Columns) -> _Columns:
 
 def _codes_as_words(column: FileColumn, codes: frozenset[str]) -> FileColumn:
     """The column with a word in place of each code, which readers then leave out."""
-    words = {cell: "missing" for cell in set(column.cells) if value_key(cell) in codes}
+    words = {cell: "missing" for cell in set(column.cells) if number_key(cell) in codes}
     return replace(column, cells=[words.get(cell, cell) for cell in column.cells])
 
 
@@ -338,7 +338,7 @@ def _other_attempts(own: _Columns, attempt: Attempt | None) -> Mask:
 def _frequencies(own: _Columns, codes: frozenset[str]) -> tuple[ScoreDistribution, Sample]:
     """A frequency table, in which a code may have a row and a count."""
     assert own.counts
-    is_code = np.array([value_key(cell) in codes for cell in own.scores.cells], dtype=bool)
+    is_code = np.array([number_key(cell) in codes for cell in own.scores.cells], dtype=bool)
     lacks_one = np.isnan(own.scores.read()[0] + own.counts.read()[0])
     sample = own.sample(own.counts, {_WITH_A_CODE: is_code, _NO_COUNT: lacks_one}, [_NO_COUNT])
     return own.only(~is_code).distribution(), sample
