@@ -80,16 +80,15 @@ def sem_table(
     rows = np.rint(items.totals / step).astype(int)
     counts = np.bincount(rows, minlength=len(scores))
     if method in BY_STRATUM:
-        sums = np.bincount(rows, _own_errors(items, method, strata), len(scores))
+        sums = np.bincount(rows, _error_variances(items, method, strata), len(scores))
         variances = sums / np.maximum(counts, 1)
     elif strata is not None:
         raise UnreadableError(f'The method "{method}" uses no strata: choose feldt or adjusted.')
     else:
         unexplained = 1 - kr21(items)
-        scaling = (1 - alpha) / unexplained if unexplained > _NO_ERROR else 0
-        variances = (
-            scores * (points - scores) / (points - 1) * (scaling if method == "keats" else 1)
-        )
+        variances = scores * (points - scores) / (points - 1)
+        if method == "keats":
+            variances *= (1 - alpha) / unexplained if unexplained > _NO_ERROR else 0
     known = variances > _NO_ERROR
     if not known.any():
         raise OutOfRangeError(
@@ -99,7 +98,7 @@ def sem_table(
     return SemTable(scores, counts, (counts.cumsum() - counts / 2) / items.students, sems)
 
 
-def _own_errors(items: ItemScores, method: SemMethod, strata: Strata) -> Array:
+def _error_variances(items: ItemScores, method: SemMethod, strata: Strata) -> Array:
     """Each student's error variance, from how their items differ within each stratum."""
     if method == "feldt" and not np.isin(items.scores, (0, 1)).all():
         raise OutOfRangeError('"feldt" needs items scored 0 or 1: choose keats or adjusted.')

@@ -80,25 +80,27 @@ def item_dif(
             "more groups, as their column writes it."
         )
     matched = MatchedGroups(items.totals[is_known], is_focal[is_known])
-    *figures, classes = zip(*(_one(matched, own) for own in items.scores[is_known].T), strict=True)
-    classes = classes if min(sizes) >= FEWEST_CLASSED else ("",) * items.items
-    delta, error, effect, z = np.array(figures)
-    return ItemDif(items.names, sizes, delta, error, effect, z, classes)
+    by_item = [_figures_and_class(matched, marks) for marks in items.scores[is_known].T]
+    delta, error, effect, z, classes = map(np.array, zip(*by_item, strict=True))
+    classes = classes if min(sizes) >= FEWEST_CLASSED else np.full(items.items, "")
+    return ItemDif(items.names, sizes, delta, error, effect, z, tuple(classes.tolist()))
 
 
-def _one(matched: MatchedGroups, marks: Array) -> tuple[float, float, float, float, str]:
+def _figures_and_class(matched: MatchedGroups, marks: Array) -> tuple[Any, ...]:
+    """One item's delta, its error, its effect size, its z and its class."""
     delta = error = effect = np.nan
     right = 1.0 * (marks == marks.max())
     is_partial = len(np.unique(marks)) > 2
-    z = (matched.mantel(marks) if is_partial else matched.mantel(right, 0.5))[1]
+    _, z = matched.mantel(marks) if is_partial else matched.mantel(right, correction=0.5)
     if np.isnan(z):
         return delta, error, effect, z, ""
     if is_partial:
         effect = matched.standardized_gap(marks) / marks.std(ddof=1)
         is_moderate, is_large = (abs(effect) > least for least in EFFECTS)
     else:
-        delta, error = (_DELTA_PER_LOGIT * each for each in matched.log_odds(right))
+        delta, error = (_DELTA_PER_LOGIT * logits for logits in matched.log_odds(right))
         is_moderate = abs(delta) >= DELTAS[0]
         is_large = abs(delta) >= max(DELTAS[1], DELTAS[0] + _Z_ONE_SIDE * error)
-    grade = "A" if abs(z) <= _Z_BOTH_SIDES or not is_moderate else "C" if is_large else "B"
-    return delta, error, effect, z, grade
+    if abs(z) <= _Z_BOTH_SIDES or not is_moderate:
+        return delta, error, effect, z, "A"
+    return delta, error, effect, z, "C" if is_large else "B"

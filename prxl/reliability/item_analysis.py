@@ -76,27 +76,27 @@ def item_statistics(
     [0.522, 0.707, 0.522]
     """
     items = ItemScores.of(responses, max_points, blanks)
-    own, others = items.item_variances, items.items - 1
-    shared = (items.totals - items.totals.mean()) @ items.scores / items.students
-    rest = items.variance - 2 * shared + own
-    rest = np.where(rest > 1e-11 * items.variance, rest, np.nan)
-    varying = np.where(own > 0, own, np.nan)
-    rest_r = (shared - own) / np.sqrt(varying * rest)
+    variances, others = items.item_variances, items.items - 1
+    covariances = (items.totals - items.totals.mean()) @ items.scores / items.students
+    rest_variances = items.variance - 2 * covariances + variances
+    rest_variances[rest_variances <= 1e-11 * items.variance] = np.nan
+    sds = np.sqrt(np.where(variances > 0, variances, np.nan))
+    rest_r = (covariances - variances) / (sds * np.sqrt(rest_variances))
     lengthening = others / (others - 1) if others > 1 else np.nan
     return ItemStatistics(
         names=items.names,
         max_points=items.max_points,
         blanks=items.blanks,
         difficulty=items.item_means / items.max_points,
-        total_r=shared / np.sqrt(varying * items.variance),
+        total_r=covariances / (sds * np.sqrt(items.variance)),
         rest_r=rest_r,
-        alpha_without=lengthening * (1 - (own.sum() - own) / rest),
-        flags=tuple(_flag(*each, items.students) for each in zip(own, rest_r, strict=True)),
+        alpha_without=lengthening * (1 - (variances.sum() - variances) / rest_variances),
+        flags=tuple(_flag(sd, r, items.students) for sd, r in zip(sds, rest_r, strict=True)),
     )
 
 
-def _flag(variance: float, rest_r: float, students: int) -> ItemFlag:
-    if variance == 0:
+def _flag(sd: float, rest_r: float, students: int) -> ItemFlag:
+    if not sd > 0:
         return ItemFlag.CONSTANT
     if rest_r * np.sqrt(students - 1) < -MISKEY_Z:
         return ItemFlag.MISKEYED
@@ -105,7 +105,7 @@ def _flag(variance: float, rest_r: float, students: int) -> ItemFlag:
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """One item's options, the right ones, and which each student chose: from 0 up, or -1."""
+    """One item's options, the right ones, and the place of each student's, or -1 for a blank."""
 
     options: tuple[str, ...]
     right: tuple[str, ...]
@@ -125,7 +125,7 @@ class Choices:
     @property
     def scores(self) -> Array:
         """1 for a right answer, 0 for any other, and NaN for a blank."""
-        return np.array([*(each in self.right for each in self.options), np.nan])[self.chosen]
+        return np.array([*(name in self.right for name in self.options), np.nan])[self.chosen]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +139,25 @@ class OptionStatistics:
     shares: Array
     rest_r: Array
     rival: str | None
+
+    @classmethod
+    def of(cls, choices: Choices, marks: Array, rest: Array) -> "OptionStatistics":
+        """From each student's choice, their marks for it, and their total on the other items."""
+        shares, covariances, earned = (
+            np.bincount(choices.chosen + 1, weights, len(choices.options) + 1)[1:] / len(marks)
+            for weights in (None, rest - rest.mean(), marks)
+        )
+        is_key, variance = earned > 0, rest.var()
+        rest_r = _binary_correlation(covariances, shares, variance)
+        key_r = _binary_correlation(covariances[is_key].sum(), shares[is_key].sum(), variance)
+        z, key_z = (np.nan_to_num(r) * np.sqrt(len(marks) - 1) for r in (rest_r * ~is_key, key_r))
+        has_rival = z.max() > max(RIVAL_Z, key_z + RIVAL_LEAD_Z)
+        rival = choices.options[z.argmax()] if has_rival else None
+        return cls(choices.options, shares, rest_r, rival)
+
+    def doubts_key(self, difficulty: float) -> bool:
+        """Whether stronger students prefer another option, or nobody chose the key."""
+        return self.rival is not None or difficulty == 0
 
 
 def option_statistics(answers: Any, key: Any) -> list[OptionStatistics]:
@@ -162,21 +181,24 @@ def option_statistics(answers: Any, key: Any) -> list[OptionStatistics]:
         raise UnreadableError("key must have each item's right option.")
     if block.ndim != 2 or block.shape[1] != len(key):
         raise UnreadableError(f"answers needs a column for each of the key's {len(key)} items.")
-    columns = (np.unique(list(map(_option, each)), return_inverse=True) for each in block.T)
+    columns = (np.unique(list(map(_option, cells)), return_inverse=True) for cells in block.T)
     choices = [
         Choices.of(names.tolist(), which, _option(right).split("/"))
         for (names, which), right in zip(columns, key, strict=True)
     ]
     refuse_foreign_key(choices, "answers", "key")
-    items = ItemScores.of(np.column_stack([each.scores for each in choices]))
+    items = ItemScores.of(np.column_stack([item.scores for item in choices]))
     if not items.used.all():
         raise UnreadableError(f"Nobody answered item {items.used.argmin() + 1}: leave it out.")
-    return [item_options(items, item, each.among(items.kept)) for item, each in enumerate(choices)]
+    return [
+        OptionStatistics.of(item.among(items.kept), marks, items.totals - marks)
+        for item, marks in zip(choices, items.scores.T, strict=True)
+    ]
 
 
 def refuse_foreign_key(choices: Sequence[Choices], source: str, key: str) -> None:
     """A key in letters would mark every answer in digits wrong, and so would any key on scores."""
-    unchosen = sum(not (each.scores == 1).any() for each in choices)
+    unchosen = sum(1 not in item.scores for item in choices)
     if 2 * unchosen > len(choices):
         raise OutOfRangeError(
             f"In {source}, nobody chose the key's answer to {unchosen} of {len(choices)} items: "
@@ -194,31 +216,12 @@ def _option(answer: object) -> str:
 def with_doubted_keys(
     statistics: ItemStatistics, options: Mapping[int, OptionStatistics]
 ) -> ItemStatistics:
-    """A key is also in doubt if stronger students prefer another option, or nobody chose it."""
+    """The statistics, with a flag on each item whose options put its key in doubt."""
     flags = list(statistics.flags)
-    for item, own in options.items():
-        if own.rival is not None or statistics.difficulty[item] == 0:
+    for item in options:
+        if options[item].doubts_key(statistics.difficulty[item]):
             flags[item] = ItemFlag.MISKEYED
     return replace(statistics, flags=tuple(flags))
-
-
-def item_options(items: ItemScores, item: int, choices: Choices) -> OptionStatistics:
-    """`option_statistics` for one item, whose test has been marked."""
-    right = items.scores[:, item]
-    rest = items.totals - right
-    rest -= rest.mean()
-    shares, sums, earned = (
-        np.bincount(choices.chosen + 1, weights, len(choices.options) + 1)[1:] / items.students
-        for weights in (None, rest, right)
-    )
-    rest_r = _binary_correlation(sums, shares, rest.var())
-    is_key = earned > 0
-    key_r = np.nan_to_num(_binary_correlation(sums[is_key].sum(), shares[is_key].sum(), rest.var()))
-    z = np.nan_to_num(np.where(is_key, 0, rest_r)) * np.sqrt(items.students - 1)
-    lead = z - key_r * np.sqrt(items.students - 1)
-    is_rival = (z > RIVAL_Z) & (lead > RIVAL_LEAD_Z)
-    rival = choices.options[z.argmax()] if is_rival.any() else None
-    return OptionStatistics(choices.options, shares, rest_r, rival)
 
 
 @dataclass(frozen=True, eq=False)
@@ -242,19 +245,21 @@ def unscored_item(
     name: str, marks: Array, points: float, totals: Array, choices: Choices | None
 ) -> UnscoredItem:
     """From its takers' `marks`, with NaN where one left it out, and their totals."""
-    counts = name, points, len(marks), int(np.isnan(marks).sum())
-    scores = np.column_stack([np.nan_to_num(marks), totals])
-    if not len(marks) or np.ptp(scores.sum(axis=1)) == 0:
-        return UnscoredItem(*counts)
-    # The total stands in for the rest of the test.
-    everyone, both = np.ones(len(marks), dtype=bool), np.ones(2, dtype=bool)
-    pair = ItemScores(scores, (name, ""), np.array([points, 1]), 0 * both, everyone, both, 0)
-    options = {0: item_options(pair, 0, choices)} if choices else {}
-    found = with_doubted_keys(item_statistics(pair), options)
-    rival = options[0].rival if options else None
-    return UnscoredItem(*counts, found.difficulty[0], found.rest_r[0], found.flags[0], rival)
+    item = UnscoredItem(name, points, takers=len(marks), blanks=int(np.isnan(marks).sum()))
+    marks = np.nan_to_num(marks)
+    if not len(marks) or np.ptp(marks + totals) == 0:
+        return item
+    difficulty, sd = marks.mean() / points, marks.std() if np.ptp(marks) else 0
+    total_r = np.corrcoef(marks, totals)[0, 1] if sd and np.ptp(totals) else np.nan
+    item = replace(
+        item, difficulty=difficulty, total_r=total_r, flag=_flag(sd, total_r, len(marks))
+    )
+    if choices and (options := OptionStatistics.of(choices, marks, totals)).doubts_key(difficulty):
+        return replace(item, flag=ItemFlag.MISKEYED, rival=options.rival)
+    return item
 
 
 def _binary_correlation(covariance: Array, share: Array, variance: float) -> Array:
+    """That of a choice that some `share` made, with scores that have some `variance`."""
     spread = share * (1 - share) * variance
     return covariance / np.sqrt(np.where(spread > 1e-12, spread, np.nan))

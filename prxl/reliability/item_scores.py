@@ -71,7 +71,7 @@ class ItemScores:
             headings = list(map(str, columns[0])) if columns else [""] * given.shape[1]
             labels = ItemLabels.of(headings, range(1, len(given) + 1))
         scores, is_blank = given, np.isnan(given)
-        sat, used = (np.asarray(~is_blank.all(axis)) for axis in (1, 0))
+        sat, used = np.asarray(~is_blank.all(axis=1)), np.asarray(~is_blank.all(axis=0))
         stated = stated_points(max_points, used, labels)
         _check_size(int(sat.sum()), int(used.sum()), labels)
         kept, missed = sat.copy(), np.zeros(used.sum(), dtype=int)
@@ -85,9 +85,9 @@ class ItemScores:
             kept[sat] = is_whole = ~is_blank.any(axis=1)
             scores = scores[is_whole]
             _check_size(len(scores), len(points), labels, " with no blank")
-        dropped = int(sat.sum() - kept.sum())
         zeroed = is_blank if rule == "zero" and missed.any() else None
-        return cls(scores, tuple(labels.names), points, missed, kept, used, dropped, zeroed)
+        incomplete = int(sat.sum() - kept.sum())
+        return cls(scores, tuple(labels.names), points, missed, kept, used, incomplete, zeroed)
 
     def __repr__(self) -> str:
         return f"<ItemScores: {self.students:,} students, {self.items:,} items>"
@@ -147,7 +147,8 @@ class ItemScores:
         if len(names) != self.items:
             raise UnreadableError(_UNNAMED.format(self.items))
         keys = np.array([name.casefold().rstrip(".") for name in names])
-        return {names[at]: keys == keys[at] for at in sorted(np.unique(keys, return_index=True)[1])}
+        firsts = sorted(np.unique(keys, return_index=True)[1])
+        return {names[at]: keys == keys[at] for at in firsts}
 
     def members(self, strata: Strata) -> NDArray[np.bool_]:
         """A row for each stratum, which marks its items. With no strata, the test is one."""

@@ -1,7 +1,7 @@
 """What is not an item's score: an ID, a total, a code, an option, or an item that was not given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,9 @@ FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS = 5, 10, 3
 # Items worth several points correlate well above this, and the numbers of options do not.
 _FEWEST_OPTIONS, _LEAST_CORRELATION = 3, 0.05
 _ROWS_COMPARED, _SUMMARY_ROWS = 2000, 5
-# Shuffled options alone move an item's difficulty by a few hundredths.
-_SELDOM, _SMALL_SHIFT = 0.001, 0.04
+# Versions have other items if their difficulties differ at this level of significance, and by more
+# than the few hundredths that shuffled options alone can cause.
+_SIGNIFICANCE, _SMALL_SHIFT = 0.001, 0.04
 # An item is in doubt if this share of the students have a blank for it.
 _MANY_BLANKS = 0.2
 # Blanks from running out of time grow item by item. Those of an unseen block jump by this factor.
@@ -28,8 +29,8 @@ _JUMP = 4
 # Those who skip an item are weaker than the rest, by this many SDs or more. Those who are not
 # given it are not.
 _WEAKER = 0.5
-# Two items were never given together if under this share of those expected answered both, and
-# always were if over the rest of it did.
+# Two items are in different blocks if both were answered by under this share of the students who
+# would be expected to. They are in one block if under this share answered just one of them.
 _HARDLY_ANY = 0.2
 
 
@@ -50,9 +51,11 @@ class ItemLabels:
 
     def part(self, items: Any = slice(None), students: Any = slice(None)) -> "ItemLabels":
         """The labels of some items and some students, which are picked as in an array."""
-        names, columns = (np.array(each)[items].tolist() for each in (self.names, self.columns))
-        return replace(
-            self, names=names, columns=columns, rows=np.array(self.rows)[students].tolist()
+        return ItemLabels(
+            names=np.array(self.names)[items].tolist(),
+            columns=np.array(self.columns)[items].tolist(),
+            rows=np.array(self.rows)[students].tolist(),
+            source=self.source,
         )
 
     def item(self, index: int) -> str:
@@ -77,10 +80,10 @@ class ItemLabels:
         return option(name) if self.source else name
 
     def spans(self, keyword: str, items: Sequence[int]) -> str:
-        """An option that names some of the items, as often as they take."""
+        """An option for each run of neighbours among some items, as in --unscored Q1:Q5."""
         runs = np.split(items, np.flatnonzero(np.diff(np.take(self.columns, items)) != 1) + 1)
         ends = (dict.fromkeys([self.names[run[0]], self.names[run[-1]]]) for run in runs)
-        return " ".join(option(keyword, ":".join(each)) for each in ends)
+        return " ".join(option(keyword, ":".join(names)) for names in ends)
 
     def clearing(self, code: str) -> str:
         """How to have a code read as a blank."""
@@ -103,28 +106,28 @@ def refuse_non_items(scores: Array, tops: Array, labels: ItemLabels) -> None:
     `scores` has 0 for a blank, and `tops` has each column's highest score.
     """
     _refuse_summary_row(scores, labels)
+    for item in np.flatnonzero(tops >= len(scores) - 1).tolist():
+        if len(scores) >= FEWEST_COUNTED and (np.diff(scores[:, item]) == 1).all():
+            raise OutOfRangeError(
+                f"{labels.item(item)} numbers the students, and is no item: {labels.leaving_out}."
+            )
     sample = scores[:: max(len(scores) // _ROWS_COMPARED, 1)]
-    before = np.column_stack([np.zeros(len(sample)), sample.cumsum(axis=1)])
-    # One weighted sum stands for each column, so that every run of columns can be tried at once.
-    marks = np.sqrt(np.arange(2, len(sample) + 2)) @ before
-    for item in np.flatnonzero(((sample != 0) & (sample != 1)).any(axis=0) | (tops > 1)).tolist():
-        own = sample[:, item]
-        if len(own) >= FEWEST_COUNTED and tops[item] > 1 and (np.diff(scores[:, item]) == 1).all():
-            why = "numbers the students"
-        elif np.unique(own).size > 2 and (
-            _follows_total(own, before[:, -1] - own, scores.shape[1] - 1)
-            or _is_subtotal(item, before, marks)
-        ):
-            why = "is a total of other columns"
-        else:
-            continue
-        raise OutOfRangeError(f"{labels.item(item)} {why}, and is no item: {labels.leaving_out}.")
+    # A total has at least three different values.
+    varied = np.flatnonzero(((sample > sample.min(axis=0)) & (sample < sample.max(axis=0))).any(0))
+    if varied.size and (totals := _totals(sample, varied) + _subtotals(sample, varied)):
+        raise OutOfRangeError(
+            f"{labels.item(min(totals))} is a total of other columns, and is no item: "
+            f"{labels.leaving_out}."
+        )
 
 
 def refuse_strays(
     scores: Array, tops: Array, is_blank: NDArray[np.bool_], labels: ItemLabels, *, is_whole: bool
 ) -> None:
-    """Refuse what only a stated maximum could show to be a score. A whole test must have a 0."""
+    """Refuse codes, IDs, grades and options, where no stated maximum shows them to be scores.
+
+    If the items are a test that `is_whole`, somebody must have scored 0 on one of them.
+    """
     cure = f"give {labels.option('max_points')}"
     usual = max(np.sort(tops)[(len(tops) - 1) // 2], 1)
     limit = max(MOST_POINTS, MOST_TIMES_USUAL * usual)
@@ -156,7 +159,7 @@ def refuse_strays(
             f"{sign}, so these may be the options that were chosen: {labels.marking}, or {cure} "
             "if they are scores."
         )
-    if len(pairs := _marked_elsewhere(scores, tops)) > 1:
+    if len(pairs := _options_and_marks(scores, tops)) > 1:
         chosen, mark = pairs[0]
         raise OutOfRangeError(
             f"{labels.item(chosen)} holds the options that were chosen, whose marks are in "
@@ -172,10 +175,12 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
     found = np.zeros_like(is_sparse)
     if not is_sparse.any():
         return found
+    # Booklets: hardly anyone answered both of two items.
     answered = 1.0 * ~is_blank[:, is_sparse]
     expected = np.outer(answered.sum(axis=0), answered.mean(axis=0))
     is_apart = (answered.T @ answered < _HARDLY_ANY * expected) & (expected >= FEWEST_STUDENTS / 2)
     found[is_sparse] = is_apart.any(axis=1)
+    # One pretest block: the other items have few blanks, and those who lack it are no weaker.
     if _JUMP * blanks[~is_sparse].max(initial=0) <= blanks[is_sparse].min():
         rest = scores[:, ~is_sparse].sum(axis=1)
         for item in np.flatnonzero(is_sparse):
@@ -187,8 +192,8 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
 def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Who was given each of some pretest items: those who answered any item of its block."""
     answered = 1.0 * ~is_blank
-    both, each = answered.T @ answered, answered.sum(axis=0)
-    is_block = both >= (1 - _HARDLY_ANY) * np.maximum.outer(each, each)
+    both, takers = answered.T @ answered, answered.sum(axis=0)
+    is_block = both >= (1 - _HARDLY_ANY) * np.maximum.outer(takers, takers)
     return (answered @ is_block > 0) | (is_blank.mean(axis=0) < _MANY_BLANKS)
 
 
@@ -197,7 +202,8 @@ def refuse_not_given(scores: Array, is_blank: NDArray[np.bool_], labels: ItemLab
     if not (items := np.flatnonzero(likely_not_given(scores, is_blank)).tolist()):
         return
     found = f"{labels.item(items[0])} is blank for many students who may not have been given it"
-    found += f", and so are {len(items) - 1:,} more" * (len(items) > 1)
+    if len(items) > 1:
+        found += f", and so are {len(items) - 1:,} more"
     if not labels.source:
         raise OutOfRangeError(
             f'{found}: give only the items and students that go together, or set blanks to "zero" '
@@ -213,71 +219,84 @@ def refuse_not_given(scores: Array, is_blank: NDArray[np.bool_], labels: ItemLab
 def are_other_items(versions: Sequence[Array]) -> bool:
     """Whether a column's difficulty differs between some versions, beyond chance and by much."""
     # Without each student's own level, a stronger group has the same pattern.
-    centred = [own - own.mean(axis=1, keepdims=True) for own in versions]
-    whole, sizes = np.vstack(centred), np.array([len(own) for own in centred])
-    squares = (np.array([own.mean(axis=0) for own in centred]) - whole.mean(axis=0)) ** 2
+    centred = [scores - scores.mean(axis=1, keepdims=True) for scores in versions]
+    whole, sizes = np.vstack(centred), np.array(list(map(len, centred)))
+    squares = (np.array([scores.mean(axis=0) for scores in centred]) - whole.mean(axis=0)) ** 2
     distance = (sizes @ squares / np.maximum(whole.var(axis=0), 1e-9)).sum()
     chance = chdtrc((whole.shape[1] - 1) * (len(sizes) - 1), distance)
-    return bool(chance < _SELDOM and (sizes @ squares).mean() / len(whole) > _SMALL_SHIFT**2)
+    return bool(chance < _SIGNIFICANCE and (sizes @ squares).mean() / len(whole) > _SMALL_SHIFT**2)
 
 
 def _are_unrelated(scores: Array, is_blank: NDArray[np.bool_]) -> bool:
     """Whether the mean correlation between the items that were answered together is about 0."""
-    sample = np.ma.array(scores[:_ROWS_COMPARED], mask=is_blank[:_ROWS_COMPARED])
-    varying = sample[:, sample.std(axis=0).filled(0) > 0]
-    students, items = varying.shape
-    if students < 2 * FEWEST_FOR_SUBTOTAL or items < FEWEST_COUNTED or (varying % 1).any():
+    sample, is_answered = scores[:_ROWS_COMPARED], ~is_blank[:_ROWS_COMPARED]
+    takers = is_answered.sum(axis=0).clip(min=1)
+    deviations = (sample - sample.sum(axis=0) / takers) * is_answered
+    sds = np.sqrt((deviations**2).sum(axis=0) / takers)
+    varies = sds > 1e-9
+    is_small = len(sample) < 2 * FEWEST_FOR_SUBTOTAL or varies.sum() < FEWEST_COUNTED
+    if is_small or (sample[:, varies] % 1).any():
         return False
-    z, answered = (varying.anom(axis=0) / varying.std(axis=0)).filled(0), varying.count(axis=1)
+    z, answers = deviations[:, varies] / sds[varies], is_answered[:, varies].sum(axis=1)
+    # The sum, over students, of the products of every two of their answers.
     products = (z.sum(axis=1) ** 2).sum() - (z**2).sum()
-    return bool(products < _LEAST_CORRELATION * (answered @ (answered - 1)))
+    return bool(products < _LEAST_CORRELATION * (answers @ (answers - 1)))
 
 
-def _marked_elsewhere(scores: Array, tops: Array) -> list[tuple[int, int]]:
+def _options_and_marks(scores: Array, tops: Array) -> list[tuple[int, int]]:
     """Pairs of columns, of which the second is 1 just where the first has one of its values."""
     sample = scores[:_ROWS_COMPARED]
-    if len(sample) < FEWEST_FOR_SUBTOTAL or tops.max() < _FEWEST_OPTIONS:
+    if len(sample) < FEWEST_FOR_SUBTOTAL or tops.max() < _FEWEST_OPTIONS or 1 not in tops:
         return []
     marks = {(sample[:, at] == 1).tobytes(): at for at in np.flatnonzero(tops == 1).tolist()}
     return [
-        (at, marks[chosen.tobytes()])
+        (at, marks[chose_it.tobytes()])
         for at in np.flatnonzero(tops >= _FEWEST_OPTIONS).tolist()
-        for chosen in np.unique(sample[:, at])[:, None] == sample[:, at]
-        if chosen.tobytes() in marks and 2 < chosen.sum() < len(sample) - 2
+        for chose_it in np.unique(sample[:, at])[:, None] == sample[:, at]
+        if chose_it.tobytes() in marks and 2 < chose_it.sum() < len(sample) - 2
     ]
 
 
-def _follows_total(own: Array, rest: Array, parts: int) -> bool:
-    """Whether a column is the sum of the rest, or that sum as a share, which may be rounded."""
-    if parts < FEWEST_PARTS or len(own) < FEWEST_COUNTED or not rest.any():
-        return False
-    if len(own) < FEWEST_FOR_SUBTOTAL:
-        return bool(np.allclose(own, rest))
-    scaled = rest * own.sum() / rest.sum()
-    return bool(abs(own - scaled).max() <= 0.01 * own.max())
+def _totals(scores: Array, columns: NDArray[np.intp]) -> list[int]:
+    """Those of some columns that are the sum of all the others, or that as a rounded share."""
+    if scores.shape[1] <= FEWEST_PARTS or len(scores) < FEWEST_COUNTED:
+        return []
+    found = scores[:, columns]
+    sums = scores.sum(axis=1, keepdims=True) - found
+    if len(scores) < FEWEST_FOR_SUBTOTAL:
+        return columns[np.isclose(found, sums).all(axis=0)].tolist()
+    scaled = sums * found.sum(axis=0) / sums.sum(axis=0).clip(min=1e-9)
+    return columns[abs(found - scaled).max(axis=0) <= 0.01 * found.max(axis=0)].tolist()
 
 
-def _is_subtotal(item: int, before: Array, marks: Array) -> bool:
-    """Whether a column is the sum of some neighbouring columns. `before` has running totals."""
-    if len(before) < FEWEST_FOR_SUBTOTAL:
-        return False
-    own, slack = before[:, item + 1] - before[:, item], 1e-11 * marks[-1]
-    wanted = marks + marks[item + 1] - marks[item]
-    ends = marks.searchsorted(wanted - slack).clip(max=len(marks) - 1)
-    starts = np.arange(len(marks))
-    fits = (abs(marks[ends] - wanted) <= slack) & (ends - starts >= FEWEST_PARTS)
-    fits &= (ends <= item) | (starts > item)
-    return any(np.allclose(own, before[:, ends[at]] - before[:, at]) for at in starts[fits])
+def _subtotals(scores: Array, columns: NDArray[np.intp]) -> list[int]:
+    """Those of some columns that are the sum of a run of other columns."""
+    if len(scores) < FEWEST_FOR_SUBTOTAL:
+        return []
+    # One weighted sum stands for each column, so that every run can be tried at once. With a row
+    # for each of the `columns`, the search is for the end of a run from each start.
+    weighted = np.sqrt(np.arange(2, len(scores) + 2)) @ scores
+    running = np.append(0, weighted.cumsum())
+    wanted, slack = running + weighted[columns, None], 1e-11 * running[-1]
+    starts, ends = np.arange(len(running)), running[:-1].searchsorted(wanted - slack)
+    fits = (abs(running[ends] - wanted) <= slack) & (ends - starts >= FEWEST_PARTS)
+    fits &= (ends <= columns[:, None]) | (starts > columns[:, None])
+    return [
+        int(columns[at])
+        for at, start in np.argwhere(fits)
+        if np.allclose(scores[:, columns[at]], scores[:, start : ends[at, start]].sum(axis=1))
+    ]
 
 
 def _refuse_summary_row(scores: Array, labels: ItemLabels) -> None:
     """An average under the students would pass for one more of them, with partial credit."""
     sums = np.ones(len(scores)) @ scores
     for row in range(len(scores) - 1, FEWEST_COUNTED - 1, -1)[:_SUMMARY_ROWS]:
-        own = scores[row]
-        sums -= own
-        is_total = own.max() > SURELY_POINTS and np.allclose(own, sums)
-        is_average = (own % 0.5 > 0).any() and abs(own - sums / row).max() < 0.051
+        figures = scores[row]
+        sums -= figures
+        is_total = figures.max() > SURELY_POINTS and np.allclose(figures, sums)
+        # An average has finer decimals than half marks, and may be rounded to tenths.
+        is_average = (figures % 0.5 > 0).any() and abs(figures - sums / row).max() < 0.051
         if is_total or is_average:
             raise OutOfRangeError(
                 f"{labels.student(row)} is the {'total' if is_total else 'average'} of the rows "

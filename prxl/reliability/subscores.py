@@ -57,13 +57,13 @@ class Subscore:
 
 def subscores(items: ItemScores, domains: Iterable[object]) -> Iterator[Subscore]:
     """From each item's domain. An item may have none, and the whole test is no domain."""
-    for label, own in items.named_strata(domains).items():
-        if not label or own.all():
+    for label, is_in in items.named_strata(domains).items():
+        if not label or is_in.all():
             continue
         # A bare 1 or A would not say what it is.
         name = f"Domain {label}" if len(label) == 1 or not any(map(str.isalpha, label)) else label
-        names, points = tuple(np.array(items.names)[own].tolist()), items.max_points[own]
-        part = replace(items, scores=items.scores[:, own], names=names, max_points=points)
+        names, points = tuple(np.array(items.names)[is_in].tolist()), items.max_points[is_in]
+        part = replace(items, scores=items.scores[:, is_in], names=names, max_points=points)
         if part.items < 2 or np.ptp(part.totals) == 0:
             yield Subscore(name, part)
             continue
@@ -81,10 +81,11 @@ def subscores(items: ItemScores, domains: Iterable[object]) -> Iterator[Subscore
 
 
 def _explained(sums: Array, items: int) -> Array:
-    """Both PRMSEs, from sums of squares and products about the means."""
-    own, shared, total, of_items = sums
-    true = (own - of_items) * items / (items - 1)
+    """Both PRMSEs, from the sums of squares and products that `subscores` has as its terms."""
+    observed, with_total, total, of_items = sums
+    true = (observed - of_items) * items / (items - 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         # The subscore's error is part of the total, and so of their covariance.
-        by_total = (shared - (own - true)) ** 2 / (np.where(true > 0, true, np.nan) * total)
-        return np.minimum([true / own, by_total], 1)
+        true_with_total = with_total - (observed - true)
+        by_total = true_with_total**2 / (np.where(true > 0, true, np.nan) * total)
+        return np.minimum([true / observed, by_total], 1)

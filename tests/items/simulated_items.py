@@ -9,7 +9,7 @@ import prxl
 from prxl.decisions.livingston_lewis import BinomialModel
 from prxl.decisions.true_totals import TrueTotals
 from prxl.reliability.dif import item_dif
-from prxl.reliability.item_analysis import Choices, ItemFlag, item_options
+from prxl.reliability.item_analysis import Choices, ItemFlag, OptionStatistics
 from prxl.reliability.item_scores import ItemScores
 from prxl.reliability.subscores import Worth, subscores
 
@@ -93,8 +93,9 @@ def miskey_rates(students, classes, seed, design=DESIGNS["40 multiple-choice ite
         items = ItemScores.of(chosen == (np.arange(design.items) < 2))
         by_score = np.array(prxl.item_statistics(items).flags) == ItemFlag.MISKEYED
         by_option = [
-            item_options(items, item, Choices(tuple("ABCD"), (), chosen[:, item])).rival is not None
-            for item in range(design.items)
+            OptionStatistics.of(Choices(tuple("ABCD"), (), own), marks, items.totals - marks).rival
+            is not None
+            for own, marks in zip(chosen.T, items.scores.T, strict=True)
         ]
         flagged.append([by_score, by_score | by_option])
     flagged = np.array(flagged)

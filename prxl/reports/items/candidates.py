@@ -38,34 +38,35 @@ def candidates(found: ItemFindings) -> LongList:
 
 def _figures(found: ItemFindings) -> Iterator[ListColumn]:
     items = found.file.items
+    # Each row's place among the candidates who were analysed, or -1.
     rows = np.where(items.kept, items.kept.cumsum() - 1, -1)
 
     def banded(
-        name: str, scores: Array, band: Sequence[Array] | None, code: str = "0.0", true: str = ""
+        name: str, scores: Array, band: Sequence[Array] | None, band_name: str, code: str = "0.0"
     ) -> Iterator[ListColumn]:
-        width, true = min(len(name) + 4, 16), true or name
+        width = min(len(name) + 4, 16)
         yield figures(name, picked(scores, rows), width, "General")
-        for end, own in zip(("from", "to"), band or (), strict=False):
-            yield figures(f"{true}, {end}", picked(own.round(2), rows), max(width, 13), code)
+        for side, ends in zip(("from", "to"), band or (), strict=False):
+            yield figures(f"{band_name}, {side}", picked(ends.round(2), rows), max(width, 13), code)
 
-    yield from banded("Total", items.totals, found.band, true="True score")
-    if found.scaled:
-        yield from banded("Scale score", found.scaled.scores, found.scaled.band, "General")
+    yield from banded("Total", items.totals, found.band, "True score")
+    if scaled := found.scaled:
+        yield from banded("Scale score", scaled.scores, scaled.band, "Scale score", "General")
     if found.irt:
         abilities, at_total = found.irt.abilities, items.totals.astype(int)
-        for name, own in ("Theta", abilities.thetas), ("Error of theta", abilities.errors):
-            yield figures(name, picked(own[at_total].round(3), rows), 9, "0.00")
+        for name, by_total in ("Theta", abilities.thetas), ("Error of theta", abilities.errors):
+            yield figures(name, picked(by_total[at_total].round(3), rows), 9, "0.00")
     for mark in found.marks:
         at = f" at {mark.cut:g}" if len(found.marks) > 1 else ""
-        results = as_cells(["Fail", "Pass"])[1 * (items.totals >= mark.cut)]
+        results = np.where(items.totals >= mark.cut, "Pass", "Fail").astype(object)
         yield ListColumn(f"Result{at}", picked(results, rows, None), 10, "General")
         if mark.chances is not None:
             chances = picked(mark.chances.round(4), rows)
             yield figures(f"Chance of truly passing{at}", chances, 17, CHANCE_FORMAT)
-    for each, band in found.subscores.items():
-        yield from banded(each.name, each.items.totals, band)
+    for domain, band in found.subscores.items():
+        yield from banded(domain.name, domain.items.totals, band, domain.name)
     if not items.kept.all():
-        notes = as_cells(["Left out: has blanks", None])[1 * items.kept]
+        notes = np.where(items.kept, as_cells([None]), "Left out: has blanks")
         for reason, note in _LEFT_OUT.items():
             is_out = np.isin(found.file.table.numbers, found.file.account.left_out.get(reason, ()))
             notes[is_out] = f"Left out: {note}"
@@ -78,12 +79,13 @@ def sentences(found: ItemFindings, languages: Languages) -> Cells:
     spoken = table.column(languages.position(table))[items.kept]
     which, firsts = numbered(spoken)
     voices = as_cells(map(languages.voice, spoken[firsts], np.bincount(which).tolist()))[which]
-    shown = found.scaled or found
-    scores = found.scaled.scores if found.scaled else items.totals
-    parts = [mapped(partial(_of_total, found), voices, items.totals, scores, *shown.band or ())]
-    told = {each: band for each, band in found.subscores.items() if each.worth is Worth.MORE}
-    for each, band in told.items():
-        parts.append(mapped(partial(_of_domain, each), voices, each.items.totals, *band or ()))
+    scaled = found.scaled
+    scores, band = (scaled.scores, scaled.band) if scaled else (items.totals, found.band or ())
+    parts = [mapped(partial(_of_total, found), voices, items.totals, scores, *band)]
+    told = [domain for domain in found.subscores if domain.worth is Worth.MORE]
+    for domain in told:
+        band = found.subscores[domain] or ()
+        parts.append(mapped(partial(_of_domain, domain), voices, domain.items.totals, *band))
     if len(told) < len(found.subscores):
         parts.append(mapped(lambda voice: voice.say("candidate_no_subscore"), voices))
     return mapped(lambda *texts: " ".join(filter(None, texts)), *parts)
@@ -105,15 +107,18 @@ def _of_total(found: ItemFindings, voice: Voice, total: float, score: float, *ba
         points = found.reliability.points
         parts = [voice.say("candidate_score", score=f"{score:g}", points=f"{points:g}")]
     reached, shown = sum(total >= cut for cut in cuts), scaled.passing if scaled else cuts
-    phrases = ("passed", "failed") if len(cuts) == 1 else ("reached", "short")
-    for phrase, at in zip(phrases, (reached - 1, reached), strict=True):
-        if 0 <= at < len(cuts):
-            parts.append(voice.say(f"candidate_{phrase}", cut=f"{shown[at]:g}"))
+    above, below = ("passed", "failed") if len(cuts) == 1 else ("reached", "short")
+    if reached:
+        parts.append(voice.say(f"candidate_{above}", cut=f"{shown[reached - 1]:g}"))
+    if reached < len(cuts):
+        parts.append(voice.say(f"candidate_{below}", cut=f"{shown[reached]:g}"))
     if band:
         low, high = band if scaled else (rounded(end, 1) for end in band)
         chance = voice.chance(found.level)
         parts.append(voice.say("candidate_band", low=f"{low:g}", high=f"{high:g}", chance=chance))
-        parts += [] if low <= score <= high or not parts[-1] else [voice.say("luck")]
+        # An office's wording may leave out the band, which then needs no explaining.
+        if parts[-1] and not low <= score <= high:
+            parts.append(voice.say("luck"))
     return " ".join(filter(None, parts))
 
 

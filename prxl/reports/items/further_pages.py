@@ -56,8 +56,8 @@ def further_paragraphs(found: ItemFindings, has_enough: bool) -> dict[str, str]:
     if found.subscores and has_enough:
         texts["Subscores"] = _subscores(found)
     if found.dif:
-        texts["DIF"] = " ".join(_classes(*each) for each in found.dif.items())
-        if any(any(_sides(each)) for each in found.dif.values()):
+        texts["DIF"] = " ".join(_classes(who, dif) for who, dif in found.dif.items())
+        if any(any(_sides(dif)) for dif in found.dif.values()):
             texts["DIF"] += " That is a reason to read an item, and no proof of bias."
     return texts
 
@@ -66,9 +66,10 @@ def further_pages(found: ItemFindings, has_enough: bool, fewest: int) -> Iterato
     """The sheets Subscores and DIF."""
     if found.subscores:
         rows = []
-        for each in found.subscores:
-            size = each.items.items, each.items.points, each.items.totals.mean()
-            rows.append([each.name, *size, each.sem, each.alpha, each.by_total, str(each.worth)])
+        for domain in found.subscores:
+            size = domain.items.items, domain.items.points, domain.items.totals.mean()
+            figures = domain.sem, domain.alpha, domain.by_total
+            rows.append([domain.name, *size, *figures, str(domain.worth)])
         header = ["Domain", "Items", "Points", "Mean", "SEM", "Reliability"]
         header += ["Explained by total", "Adds to the total?"]
         codes = [None, "0", "General", "0.0", "0.00", "0.000", "0.000", "General"]
@@ -111,13 +112,14 @@ def _classes(who: str, dif: ItemDif) -> str:
         return f"For {who}, no item has a class: a group has under {FEWEST_CLASSED} candidates."
     marked, texts = list(zip(dif.names, dif.classes, _sides(dif), strict=True)), []
     for grade, size in ("C", "large"), ("B", "moderate"):
-        if names := [f"{name} ({side})" for name, own, side in marked if own == grade]:
+        if names := [f"{name} ({side})" for name, found, side in marked if found == grade]:
             texts.append(f"{size} (class {grade}) in {first_few(names)}")
     text = ", and ".join(texts) or "negligible (class A) in every item that can be compared"
     return f"For {who} ({dif.sizes[0]:,} and {dif.sizes[1]:,} candidates), DIF is {text}."
 
 
 def _sides(dif: ItemDif) -> list[str]:
+    """Whether each item in class B or C is harder or easier for the focal group."""
     sides = np.where(dif.z < 0, "harder", "easier")
     return np.where(np.isin(dif.classes, ["B", "C"]), sides, "").tolist()
 

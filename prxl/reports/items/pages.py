@@ -11,6 +11,7 @@ from prxl.core.prose import first_few, ordinal
 from prxl.decisions.classification import Classification
 from prxl.output import document as doc
 from prxl.output.style import CHANCE_FORMAT, axis
+from prxl.reliability.coefficients import ItemReliability
 from prxl.reliability.conditional_sems import SemMethod
 from prxl.reliability.item_analysis import WEAK_CORRELATION, ItemFlag
 from prxl.reliability.item_scores import BlankRule
@@ -41,10 +42,6 @@ _BLANK_RULES: dict[BlankRule, str] = {
     "zero": "A blank scores 0.",
     "drop": "A candidate with any blank is left out.",
 }
-_FLAGS = {
-    ItemFlag.WEAK: "Stronger candidates did little better than weaker ones on {}.",
-    ItemFlag.CONSTANT: "Everyone had the same score on {}.",
-}
 
 
 def item_pages(
@@ -64,7 +61,7 @@ def item_pages(
     # Among a few candidates, an item's difficulty tells how each one answered.
     yield replace(_items(found, is_board), is_for_board=is_enough)
     if found.file.unscored:
-        is_shown = all(each.takers >= fewest for each in found.file.unscored)
+        is_shown = all(item.takers >= fewest for item in found.file.unscored)
         yield replace(_unscored(found, is_board), is_for_board=is_shown)
     if found.options:
         # This is not for a board, since it has the key, and whatever one candidate wrote.
@@ -76,8 +73,9 @@ def item_pages(
 
 
 def _privacy(found: ItemFindings, fewest: int, cut: float = 0) -> Privacy:
+    """What may be told of the candidates as one group, and of how many reached a cut."""
     passes = (found.file.items.totals >= cut).astype(np.intp)
-    return Privacy(0 * passes, passes, fewest=fewest)
+    return Privacy(np.zeros_like(passes), passes, fewest=fewest)
 
 
 def _summary(found: ItemFindings, source: str, fewest: int, chart: doc.Chart) -> doc.Page:
@@ -88,15 +86,16 @@ def _summary(found: ItemFindings, source: str, fewest: int, chart: doc.Chart) ->
         doc.title("How well does the test measure?"),
         doc.finding(headline(found)),
         doc.GAP,
+        *(doc.paragraph(text, label) for label, text in paragraphs(found, fewest).items()),
+        doc.GAP,
+        doc.Figures((), list(counts.items()), [None, doc.COUNT_FORMAT]),
+        doc.GAP,
     ]
-    blocks += [doc.paragraph(text, label) for label, text in paragraphs(found, fewest).items()]
-    blocks += [doc.GAP, doc.Figures((), list(counts.items()), [None, doc.COUNT_FORMAT]), doc.GAP]
-    blocks += [
-        *[doc.NEW_PAGE]
-        * (len(found.marks) > 1 or bool(found.irt or further_paragraphs(found, True))),
-        doc.Charts(_CHART_ROWS, [chart]),
-    ]
-    blocks += [doc.note(f'{source} The sheet "Method" says how the figures were made.')]
+    # Any further paragraphs leave no room for the chart.
+    if len(found.marks) > 1 or found.irt or found.scaled or found.subscores or found.dif:
+        blocks.append(doc.NEW_PAGE)
+    blocks.append(doc.Charts(_CHART_ROWS, [chart]))
+    blocks.append(doc.note(f'{source} The sheet "Method" says how the figures were made.'))
     return doc.Page("Summary", _PAGE_WIDTHS, blocks, label_columns=3, is_for_board=True)
 
 
@@ -116,12 +115,11 @@ def _rival(option: str | None, is_board: bool) -> str:
 
 def _items(found: ItemFindings, is_board: bool) -> doc.Page:
     columns = found.statistics.table()
-    for item, own in found.options.items():
-        columns["Flag"][item] += _rival(own.rival, is_board)
+    for item, options in found.options.items():
+        columns["Flag"][item] += _rival(options.rival, is_board)
     codes = [None, "General", doc.COUNT_FORMAT, *[_FIGURE] * 4, "General"]
-    table = doc.Figures(
-        list(columns), list(zip(*columns.values(), strict=True)), codes, header_lines=2
-    )
+    rows = list(zip(*columns.values(), strict=True))
+    table = doc.Figures(list(columns), rows, codes, header_lines=2)
     return doc.Page("Items", _ITEM_WIDTHS, [table], repeated_row=0)
 
 
@@ -132,28 +130,29 @@ def _unscored(found: ItemFindings, is_board: bool) -> doc.Page:
         rows.append([item.name, item.takers, item.blanks, item.difficulty, item.total_r, flag])
     header = ["Item", "Takers", "Blanks", "Difficulty", "Total r", "Flag"]
     codes = [None, doc.COUNT_FORMAT, doc.COUNT_FORMAT, _FIGURE, _FIGURE, "General"]
-    return doc.Page(
-        "Unscored", (15, *[11] * 4, 27), [doc.Figures(header, rows, codes)], repeated_row=0
-    )
+    table = doc.Figures(header, rows, codes)
+    return doc.Page("Unscored", (15, 11, 11, 11, 11, 27), [table], repeated_row=0)
 
 
 def _options(found: ItemFindings) -> doc.Page:
     """A row for each option of each item. Rare stray marks share one row."""
     rows = []
-    for item, own in found.options.items():
+    for item, statistics in found.options.items():
         choices, name = found.file.choices[item], found.statistics.names[item]
-        keyed = [option in choices.right for option in own.options]
-        common = sorted(range(len(keyed)), key=lambda at: (not keyed[at], -own.shares[at]))
-        for at in sorted(common[:_MOST_OPTIONS]):
-            flag = "Stronger candidates' choice" if own.options[at] == own.rival else ""
-            figures = own.shares[at], own.rest_r[at], flag
-            rows.append(doc.Line([name, own.options[at], "Key" * keyed[at], *figures], keyed[at]))
+        shares, is_key = statistics.shares, np.isin(choices.options, choices.right)
+        # The key comes first, and then the options that most chose.
+        ranked = np.lexsort([-shares, ~is_key])
+        for at in sorted(ranked[:_MOST_OPTIONS]):
+            option, label = choices.options[at], "Key" if is_key[at] else ""
+            flag = "Stronger candidates' choice" if option == statistics.rival else ""
+            cells = [name, option, label, shares[at], statistics.rest_r[at], flag]
+            rows.append(doc.Line(cells, is_marked=bool(label)))
         rest = {
-            "Others": own.shares[common[_MOST_OPTIONS:]].sum(),
-            "Blank": (choices.chosen < 0).mean(),
+            "Others": shares[ranked[_MOST_OPTIONS:]].sum(),
+            "Blank": np.mean(choices.chosen < 0),
         }
         rows += [
-            doc.Line([name, label, "", share, None, ""]) for label, share in rest.items() if share
+            doc.Line([name, label, "", rest[label], None, ""]) for label in rest if rest[label]
         ]
     header = ["Item", "Option", "Key", "Chosen by", "Rest r", "Flag"]
     table = doc.Figures(header, rows, [None, None, None, "0.0%", _FIGURE, "General"])
@@ -167,7 +166,7 @@ def _hit_rates(found: ItemFindings) -> doc.Page:
         "scores to be continuous, so it is rough for a test of few points."
     )
     table = doc.Figures(
-        ["True percentile", *(f"Within {100 * each:g}" for each in TOLERANCES)],
+        ["True percentile", *(f"Within {100 * share:g}" for share in TOLERANCES)],
         [[ordinal(p), *rates] for p, rates in found.hit_rates.items()],
         [None, *[CHANCE_FORMAT] * len(TOLERANCES)],
     )
@@ -191,7 +190,7 @@ def headline(found: ItemFindings) -> str:
             "candidates get the right result."
         )
     if miskeyed := found.flagged(ItemFlag.MISKEYED):
-        text += f" Check the key of {first_few(miskeyed)} before you use these results."
+        text += f" Check the key of {found.named(miskeyed)} before you use these results."
     return text
 
 
@@ -199,7 +198,7 @@ def paragraphs(found: ItemFindings, fewest: int = 0) -> dict[str, str]:
     """The summary's paragraphs, by their labels. A page gives the `fewest` that it may tell of."""
     is_enough = _privacy(found, fewest).has_enough()
     texts = irt_paragraphs(found, is_enough)
-    texts["Reliability"] = _reliability(found, is_enough)
+    texts["Reliability"] = _reliability(found.reliability, is_enough)
     for mark in found.marks:
         label = "Pass mark" if len(found.marks) == 1 else f"Cut at {mark.cut:g}"
         privacy = _privacy(found, fewest, mark.cut)
@@ -209,45 +208,42 @@ def paragraphs(found: ItemFindings, fewest: int = 0) -> dict[str, str]:
     if found.all_cuts:
         levels = len(found.marks) + 1
         texts["All levels"] = f"For all {levels} levels together, {_figures(found.all_cuts)}."
-    flags = [
-        f"Check the key of {first_few(names)}: {why}." for why, names in _doubts(found).items()
-    ]
-    flags += [
-        text.format(first_few(names)) for f, text in _FLAGS.items() if (names := found.flagged(f))
-    ]
-    texts["Items"] = " ".join(flags) or "No item looks miskeyed or weak."
-    if unscored := [each.name for each in found.file.unscored]:
+    texts["Items"] = " ".join(_flagged_items(found)) or "No item looks miskeyed or weak."
+    if unscored := [item.name for item in found.file.unscored]:
         texts["Unscored"] = f"Left out of the total, and analysed apart: {first_few(unscored)}."
     texts |= further_paragraphs(found, is_enough)
     return texts | ({"Missing": " ".join(found.gaps)} if found.gaps else {})
 
 
-def _doubts(found: ItemFindings) -> dict[str, list[str]]:
-    """The items whose keys are in doubt, by the reason."""
-    doubts: dict[str, list[str]] = {}
-    statistics = found.statistics
-    for item in (at for at, flag in enumerate(statistics.flags) if flag is ItemFlag.MISKEYED):
+def _flagged_items(found: ItemFindings) -> Iterator[str]:
+    """A sentence for each kind of flag, and for each reason to doubt a key."""
+    doubts: dict[str, list[int]] = {}
+    for item in found.flagged(ItemFlag.MISKEYED):
         why = "stronger candidates prefer another option"
-        if statistics.difficulty[item] == 0:
+        if found.statistics.difficulty[item] == 0:
             why = "nobody chose it"
-        elif statistics.rest_r[item] < 0:
+        elif found.statistics.rest_r[item] < 0:
             why = "stronger candidates lost marks there"
-        doubts.setdefault(why, []).append(statistics.names[item])
-    return doubts
+        doubts.setdefault(why, []).append(item)
+    for why, items in doubts.items():
+        yield f"Check the key of {found.named(items)}: {why}."
+    if weak := found.flagged(ItemFlag.WEAK):
+        yield f"Stronger candidates did little better than weaker ones on {found.named(weak)}."
+    if constant := found.flagged(ItemFlag.CONSTANT):
+        yield f"Everyone had the same score on {found.named(constant)}."
 
 
-def _reliability(found: ItemFindings, has_mean: bool) -> str:
-    each = found.reliability
-    mean = f"Their mean was {each.mean:.1f}, with a standard deviation of {each.sd:.1f}. "
-    text = (
-        f"{each.students:,} candidates took {each.items:,} items, worth {each.points:g} points. "
-        f"{mean * has_mean}Cronbach's "
-        f"alpha is {each.alpha:.3f} (95% confidence interval {each.low:.3f} to {each.high:.3f}), "
-        f"and the standard error of measurement (SEM) is {each.sem:.2f} points."
+def _reliability(test: ItemReliability, shows_mean: bool) -> str:
+    text = f"{test.students:,} candidates took {test.items:,} items, worth {test.points:g} points."
+    if shows_mean:
+        text += f" Their mean was {test.mean:.1f}, with a standard deviation of {test.sd:.1f}."
+    text += (
+        f" Cronbach's alpha is {test.alpha:.3f} (95% confidence interval {test.low:.3f} to "
+        f"{test.high:.3f}), and the standard error of measurement (SEM) is {test.sem:.2f} points."
     )
-    if each.stratified != each.alpha:
-        text += f" Stratified alpha is {each.stratified:.3f}."
-    if each.students < _FEW_CANDIDATES:
+    if test.stratified != test.alpha:
+        text += f" Stratified alpha is {test.stratified:.3f}."
+    if test.students < _FEW_CANDIDATES:
         text += f" With under {_FEW_CANDIDATES} candidates, every figure here is rough."
     return text
 

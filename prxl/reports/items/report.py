@@ -22,12 +22,7 @@ from prxl.reports.items.irt_pages import bank_rows
 from prxl.reports.items.options import ItemsOptions
 from prxl.reports.items.pages import headline, item_pages, method_notes, paragraphs
 from prxl.reports.jobs import job
-from prxl.reports.options import (
-    for_each_item,
-    level_option,
-    plain_number,
-    points_option,
-)
+from prxl.reports.options import for_each_item, level_option, plain_number, points_option
 from prxl.reports.pages import method_page, naming_no_one, origin, refuse_students_as_groups
 from prxl.reports.parents.audiences import Languages
 from prxl.reports.result import ListedResult, Part, labels_at
@@ -113,13 +108,13 @@ def items_report(asked: ItemsOptions) -> ItemsReport:
             f"{option('domain')} names a column of a table: give {option('key')} one."
         )
     items = file.items
-    # An item's top score may not show what it is worth.
-    is_sure = bool(items.used.all() and (file.has_points or items.max_points.max() == 1))
+    # Full marks are in doubt if an item's top score may not show what it is worth.
+    knows_full_marks = bool(items.used.all() and (file.has_points or items.max_points.max() == 1))
     if scales:
-        _refuse_another_form(scales, items, is_sure=is_sure)
+        _refuse_another_form(scales, items, knows_full_marks=knows_full_marks)
         scale_options.require_own_students(asked, scales, "these", items.totals)
     with concerning("cut"):
-        cuts = _cuts(asked.cut, items, scales, is_sure=is_sure)
+        cuts = _cuts(asked.cut, items, scales, knows_full_marks=knows_full_marks)
     irt = IrtFindings.of(asked, file) if asked.model or asked.bank is not None else None
     if irt and irt.carried:
         cuts = [irt.carried.mark]
@@ -134,15 +129,15 @@ def items_report(asked: ItemsOptions) -> ItemsReport:
             standard.mark if standard.is_meant_by(cut) else cut for cut in cuts or [standard.mark]
         ]
     strata, dif = for_each_item(asked.strata) or None, dict(_dif(file, asked.dif or {}))
-    found = ItemFindings.of(file, cuts, asked.method, strata, level, scales, dif, irt)
+    found = ItemFindings(file, cuts, asked.method, strata, level, scales, dif, irt)
     return ItemsReport(asked, found, languages)
 
 
-def _refuse_another_form(scales: ScaleTable, items: ItemScores, *, is_sure: bool) -> None:
+def _refuse_another_form(scales: ScaleTable, items: ItemScores, *, knows_full_marks: bool) -> None:
     """A table ends at full marks, or if it was equated from the totals alone, at the highest."""
     (low, high), totals = scales.raws[[0, -1]], items.totals
     least = items.points if scales.errors is None else totals.max()
-    is_whole = high >= least and not (is_sure and high > items.points)
+    is_whole = high >= least and not (knows_full_marks and high > items.points)
     if low > totals.min() or not is_whole:
         raise OutOfRangeError(
             f"{option('scale_table')} runs from {low:g} to {high:g}, but this test is out of "
@@ -164,7 +159,8 @@ def _dif(file: ItemFile, wanted: Mapping[str, Values]) -> Iterator[tuple[str, It
                 f"{option('dif')} one of its groups."
             )
         (keys,) = table.keys([at])
-        rest = {k: v for k, v in held.items() if k not in focal and not table.reading.is_missing(v)}
+        rest = {key: group for key, group in held.items() if not table.reading.is_missing(group)}
+        rest = {key: group for key, group in rest.items() if key not in focal}
         # A flag's column has one value, and is blank for everyone else.
         if len(held) == 1 and "" in keys[file.items.kept]:
             rest = {"": "the others"}
@@ -181,20 +177,20 @@ def _dif(file: ItemFile, wanted: Mapping[str, Values]) -> Iterator[tuple[str, It
 
 
 def _cuts(
-    given: Values, items: ItemScores, scales: ScaleTable | None, *, is_sure: bool
+    given: Values, items: ItemScores, scales: ScaleTable | None, *, knows_full_marks: bool
 ) -> list[float]:
-    """The cuts as totals. A percentage needs full marks to be sure."""
+    """The cuts as totals."""
     cuts = []
-    for each in several(given):
-        typed = parse(each) if isinstance(each, str) else None
+    for entry in several(given):
+        typed = parse(entry) if isinstance(entry, str) else None
         if typed and typed.unit == "%" and not typed.bound:
-            if not is_sure:
+            if not knows_full_marks:
                 raise UnreadableError(
-                    f"{option('cut')} is {each}, but full marks may be more than the "
+                    f"{option('cut')} is {entry}, but full marks may be more than the "
                     f"{items.points:g} that the answers show: give the cut as a total."
                 )
             cuts.append(round(typed.share() * items.points, 9))
-        elif 0 < (cut := plain_number("cut", each)) < min(items.step, 1):
+        elif 0 < (cut := plain_number("cut", entry)) < min(items.step, 1):
             raise OutOfRangeError(
                 f"{option('cut')} is {cut:g}, but must be a total: for a share of full marks, "
                 f"write {100 * cut:g}%."
