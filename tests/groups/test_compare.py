@@ -162,6 +162,9 @@ def test_a_gap_that_only_the_others_make_is_not_established():
     roster["School"] = np.arange(len(roster)) % 20
     gap = report(roster, percentile="PR", rel=0.99, summarize="School", compare="Kind").gaps[0]
     assert (gap.second, gap.low > 0, gap.is_established) == ("Aa and others", True, False)
+    roster.loc[roster["Kind"] == "Bb", "PR"] += 10
+    gap = report(roster, percentile="PR", rel=0.99, summarize="School", compare="Kind").gaps[0]
+    assert gap.is_established
 
 
 @pytest.mark.parametrize(("other", "name"), [("N", "ELL N"), ("", "ELL blank")])

@@ -193,6 +193,36 @@ def test_each_schools_summary_has_its_own_true_shares(tmp_path):
     assert sum(hits) >= 21
 
 
+def test_the_share_under_the_cut_is_the_rest_of_that_over_it(tmp_path):
+    totals = {}
+    for below, name in ((False, "Level 3 or higher"), (True, "Level 2 or lower")):
+        report(ONE, path := tmp_path / f"{below}.xlsx", cut_score=OWN_CUTS, below=below, **COLUMNS)
+        totals[below] = next(row[1:] for row in rows_of(path, "Summary") if row[0] == name)
+    _, share, true, low, high = totals[False]
+    under = (ONE["ScaleScore"] < OWN_CUTS[1]).sum()
+    assert totals[True] == pytest.approx([under, 1 - share, 1 - true, 1 - high, 1 - low], abs=1e-3)
+
+
+def test_a_schools_few_students_of_one_grade_count_by_their_chances(tmp_path):
+    older = STATE[(STATE["Subject"] == "ELA") & (STATE[GRADE] == 4)]
+    roster = pd.concat([ONE.assign(SchoolName="Oak"), older.assign(SchoolName="Elm")])
+    top = roster[roster[GRADE] == 4].nlargest(3, "ScaleScore").index
+    shares = []
+    for name in ("Elm", "Oak"):
+        roster.loc[top, "SchoolName"] = name
+        made = report(roster, tmp_path / f"{name}.xlsx", cut_score=CUTS, by="SchoolName", **MATCHED)
+        rows = rows_of(tmp_path / f"{name}-Oak.xlsx", "Summary")
+        shares.append(next(row[3] for row in rows if row[0] == "Level 4"))
+    added = made.students.loc[top, "Chance of Level 4"].sum()
+    assert shares[1] == pytest.approx((shares[0] * len(ONE) + added) / (len(ONE) + 3), abs=1e-3)
+
+
+def test_a_grade_with_no_table_of_sems_gets_no_figures():
+    sems = pd.DataFrame({"Grade": 3, "Scale Score": [2000, 2900], "SEM": [25, 25]})
+    made = report(STATE, cut_score=CUTS, **MATCHED | {"sem": sems})
+    assert (made.students["Reported level"].notna() == (STATE[GRADE] == 3)).all()
+
+
 def test_a_file_in_which_all_have_one_level_gives_no_counts(tmp_path):
     roster = pd.DataFrame({"Score": range(2432, 2488, 4)})
     report(roster, tmp_path / "l.xlsx", score="Score", sem=24, cut_score=OWN_CUTS)
@@ -242,6 +272,18 @@ def test_the_cut_is_stated_both_ways():
         (ONE, {"cut_score": 2430, "method": "retest"}, "leave out"),
         (ONE, {"cut_score": 2430, "sem": 0.3}, "another unit"),
         (ONE, {"cut_score": [2400, 2460, 2520]}, "parts the levels elsewhere"),
+        (ONE, {"cut_score": 2430, "rel": 0.9}, "and no `rel`"),
+        (ONE, {"cut_score": [2430, CUTS]}, "or else one table"),
+        (ONE, {"cut_score": list(range(2300, 2600, 10))}, "30 cuts, and the limit is"),
+        (ONE, {"cut_score": 2430, "score_range": (2900, 2000)}, "lowest score and the highest"),
+        (
+            ONE,
+            {"cut_score": 2430, "sem": pd.DataFrame({"Score": [0, 60], "SEM": [25, 30]})},
+            "give both on one scale",
+        ),
+        (ONE, {"local_norms": "SchoolName", "below": True}, "`below` needs `cut`"),
+        (ONE, {"local_norms": "SchoolName", "method": "true"}, "leave them out"),
+        (ONE, {"local_norms": "SchoolName", "group": "norms"}, "each group is its own norms"),
         (STATE, {"cut_score": 2430}, "has both ELA and Math"),
         (STATE, {"cut_score": CUTS}, "add match='Subject'"),
         (STATE, {"cut_score": CUTS[["Subject", "Grade"]], **MATCHED}, "no table of cut scores"),

@@ -46,6 +46,14 @@ READ = {
         "Grade:,3 / Teacher: Lee / ID,PR,SS / S1,5,1 / Grade:,4 / Teacher: Kim / ID,PR,SS / S2,6,2",
         "ID,PR,SS,Grade,Teacher / S1,5,1,3,Lee / S2,6,2,4,Kim",
     ),
+    "words among IDs": (
+        "ID,PR / Oak / S1,5 / S2,6 / Elm / S3,7 / S4,8",
+        "ID,PR,Block / S1,5,Oak / S2,6,Oak / S3,7,Elm / S4,8,Elm",
+    ),
+    "an average in two names": (
+        "Last name,First name,PR / Lee,Ann,5 / Kim,Bo,9 / Class,Average,7",
+        "Last name,First name,PR / Lee,Ann,5 / Kim,Bo,9",
+    ),
     "a name alone ends a block": (
         "Class A / Name,PR / Ann,5 / Bo Kim / Class B / Name,PR / Cy,6",
         "Name,PR,Class / Ann,5,A / Bo Kim,,A / Cy,6,B",
