@@ -22,6 +22,8 @@ DEGREES_TRIED = range(1, 11)
 _MAX_ITERATIONS, _MAX_HALVINGS = 500, 200
 # A log likelihood may seem to fall by this much when it has not.
 _ROUNDING = 1e-13
+# A Newton step leaves an error of about its own square, which after this one is under 1e-8.
+_LAST_STEP = 1e-4
 # Fitted proportions stay above e to this power, so that no score becomes an empty one.
 _FLOOR = -660.0
 # A joint fit keeps four moments of each score, and the cross-moments of their first two powers.
@@ -117,7 +119,7 @@ def _maximise(observed: Array, start: Array, step: Callable[[Array, Array], Arra
     for _ in range(_MAX_ITERATIONS):
         fitted = np.exp(logs)
         newton = step(observed - fitted, fitted)
-        is_done = ((abs(newton) < 1e-6) | (np.fmax(logs, logs + newton) < _FLOOR)).all(axis=1)
+        is_done = ((abs(newton) < _LAST_STEP) | (np.fmax(logs, logs + newton) < _FLOOR)).all(axis=1)
         logs = _climb(observed, logs, newton)
         if is_done.any():
             finished[active[is_done]] = logs[is_done]

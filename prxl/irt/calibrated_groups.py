@@ -58,7 +58,9 @@ class CalibratedGroups(Design):
         y_columns, x_columns = np.arange(y.marks.items), y.marks.items + is_new.cumsum() - 1
         x_columns[x.common] = y.common
         groups = np.repeat([0, 1], [y.marks.students, x.marks.students])
-        scores, points = np.zeros((len(groups), len(names))), np.zeros(len(names))
+        # A Rasch fit only counts and sums the scores, so they can take half the memory.
+        scores: Array = np.zeros((len(groups), len(names)), "f4" if model == "rasch" else "f8")
+        points = np.zeros(len(names))
         lacked = np.ones((2, len(names)), dtype=bool)
         by_group = np.split(scores, [y.marks.students])
         for group, (marks, columns) in enumerate([(y.marks, y_columns), (x.marks, x_columns)]):

@@ -89,9 +89,9 @@ class Calibration:
     def mean_squares(self) -> tuple[Array, Array]:
         """Each item's infit and outfit, averaged over each candidate's posterior."""
         at, (means, variances, takers) = self.posterior, self._at_nodes
-        weights, scores = at.weights[at.row_of], at.sample.scores
+        scores = at.sample.scores
         # For each item and node, the sum of its takers' squared residuals.
-        squares = (scores**2).T @ weights - 2 * means * (scores.T @ weights) + takers * means**2
+        squares = at.by_node(scores**2) - 2 * means * at.by_node(scores) + takers * means**2
         # Far out, an item's variance is too small to divide by, and nobody is there.
         ratios = np.divide(squares, variances, out=0 * squares, where=variances > 1e-10)
         varies = (at.sample.counts > 0).sum(axis=0) > 1

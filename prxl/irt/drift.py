@@ -4,7 +4,7 @@ A gap is the difference between an item's two difficulties, in logits.
 """
 
 import numpy as np
-from scipy.special import chdtrc, ndtri, stdtrit
+from scipy.special import chdtrc, logit, ndtri, stdtrit
 
 from prxl.core.arrays import Array
 from prxl.equating.drift import FALSE_ALARMS, FEWEST_COMMON_ITEMS
@@ -56,3 +56,13 @@ def are_other_items(difficulties: Array, gaps: Array, errors: Array | float = 0)
     return bool(
         is_wide and gaps.std() > _NEARLY * min(difficulties.std(), (difficulties + gaps).std())
     )
+
+
+def had_other_items(x: Array, y: Array, points: Array) -> bool:
+    """The same from two groups' marks, by the log-odds of each item's share of its `points`."""
+    students = np.array([[len(x)], [len(y)]])
+    # Half a student each way keeps a share off 0 and 1.
+    shares = (np.array([x.sum(axis=0), y.sum(axis=0)]) / points + 0.5) / (students + 1)
+    errors = np.sqrt((1 / (students * shares * (1 - shares))).sum(axis=0))
+    on_x, on_y = logit(shares)
+    return are_other_items(on_y, on_x - on_y, errors)

@@ -103,7 +103,7 @@ def calibrate(
 
 def _require_whole_scores(marks: Marks) -> None:
     is_off = (marks.points % 1 > 0) | (marks.points > MAX_ITEM_POINTS)
-    is_off |= (marks.scores != marks.scores.round()).any(axis=0)
+    is_off |= (marks.scores != marks.scores.astype(np.int8)).any(axis=0)
     if is_off.any():
         raise OutOfRangeError(
             f"IRT needs each item scored 0, 1, 2 and so on, up to {MAX_ITEM_POINTS} at most, but "
@@ -208,9 +208,11 @@ def _rough_slopes(sample: Sample) -> Array:
     given, takers = sample.booklets[:, : sample.scores.shape[1]], sample.counts.sum(axis=0)
     scores, shares = np.arange(len(sample.counts)), sample.counts / np.maximum(takers, 1)
     means = scores @ shares
-    abilities = sample.scores @ np.ones(len(means)) - (given @ means)[sample.booklet]
+    abilities = sample.scores.sum(axis=1) - (given @ means)[sample.booklet]
     abilities /= abilities.std() or 1
-    products = abilities @ sample.scores - means * (np.bincount(sample.booklet, abilities) @ given)
+    # Unlike @, einsum makes no copy of scores that are kept in single precision.
+    products = np.einsum("c,ci->i", abilities, sample.scores)
+    products -= means * (np.bincount(sample.booklet, abilities) @ given)
     covariances = products / np.maximum(takers, 1)
     left = np.maximum(scores**2 @ shares - means**2 - covariances**2, 1e-9)
     return (covariances / left).clip(0.3, 3)

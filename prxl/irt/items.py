@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from prxl.core.arrays import Array
+from prxl.equating.moments import tally
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -130,13 +131,21 @@ class Items:
         return theta
 
     def total_shares(self, theta: Array, weights: Array) -> Array:
-        """The share of a group at each total, by the recursion of Lord and Wingersky (1984)."""
-        shares, chances = weights[None] / weights.sum(), self.chances(theta)
+        """The share of a group at each total, if it has these `weights` at some abilities."""
+        # The recursion's work grows as the square of its items, so each half has its own.
+        halves = np.array_split(np.arange(len(self)), 2)
+        first, second = (self.take(half)._total_chances(theta) for half in halves)
+        pairs = first * (weights / weights.sum()) @ second.T
+        return tally(np.indices(pairs.shape).sum(axis=0).ravel(), pairs.ravel())
+
+    def _total_chances(self, theta: Array) -> Array:
+        """The chance of each total at each ability, by Lord and Wingersky's (1984) recursion."""
+        totals, chances = np.ones((1, len(theta))), self.chances(theta)
         for item, points in enumerate(self.points.tolist()):
-            before, shares = shares, np.zeros((len(shares) + points, len(theta)))
+            before, totals = totals, np.zeros((len(totals) + points, len(theta)))
             for score in range(points + 1):
-                shares[score : score + len(before)] += before * chances[score, item]
-        return shares.sum(axis=1)
+                totals[score : score + len(before)] += before * chances[score, item]
+        return totals
 
     @cached_property
     def _totals(self) -> Array:
@@ -144,7 +153,7 @@ class Items:
 
     def _known(self, theta: Array) -> Array:
         """The chances without guessing."""
-        chances = softmax(self.logits(theta), axis=0)
+        chances = normalised(self.logits(theta), axis=0)[0]
         if self.is_graded.any():
             chances[:, self.is_graded] = -np.diff(self._at_least(theta), axis=0, append=0)
         return chances
@@ -170,3 +179,13 @@ class Items:
             at_least = self._at_least(theta)
             rises[:, self.is_graded] = -np.diff(at_least * (1 - at_least), axis=0, append=0)
         return self._guessed(known), rises * ((1 - self.guessing) * self.slopes)[:, None]
+
+
+def normalised(logs: Array, axis: int) -> tuple[Array, Array]:
+    """Shares that add up to 1, written over their `logs`, and the log of their old sum."""
+    most = logs.max(axis=axis, keepdims=True)
+    logs -= most
+    shares = np.exp(logs, out=logs)
+    total = shares.sum(axis=axis, keepdims=True)
+    shares /= total
+    return shares, (most + np.log(total)).squeeze(axis)

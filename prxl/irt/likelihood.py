@@ -15,7 +15,7 @@ import scipy
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError
 from prxl.irt.groups import distinct_rows
-from prxl.irt.items import Flags, Indices, Items
+from prxl.irt.items import Flags, Indices, Items, normalised
 
 MAX_PARAMETERS = 2_000
 _MOST_STEPS, _MOST_HALVINGS, _LONGEST_STEP, _CONVERGED = 100, 30, 2, 3e-6
@@ -57,7 +57,7 @@ class Sample:
     @cached_property
     def by_total(self) -> tuple[Indices, Indices]:
         """The first candidate with each booklet and total, and which of those each is like."""
-        return _pools(self.booklet, self.scores @ np.ones(self.scores.shape[1]))
+        return _pools(self.booklet, self.scores.sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +121,9 @@ class Posterior:
             firsts, self.row_of = sample.by_total
             self.scores, self.booklet = sample.scores[firsts], sample.booklet[firsts]
         self.sizes = 1.0 * np.bincount(self.row_of)
-        self.chances, item_logs = _normalised(items.logits(nodes), axis=0)
+        self.chances, item_logs = normalised(items.logits(nodes), axis=0)
         self.powers = np.array([nodes, nodes**2])
-        self.priors, group_logs = _normalised(model.curves @ self.powers, axis=1)
+        self.priors, group_logs = normalised(model.curves @ self.powers, axis=1)
         by_booklet = sample.booklets @ np.vstack(
             [-item_logs, model.curves @ self.powers - group_logs[:, None]]
         )
@@ -131,7 +131,7 @@ class Posterior:
         # With a row for each node, NumPy works along the long side, which is much quicker.
         logs = nodes[:, None] * self._weighted
         logs += (by_booklet[self.booklet] if len(by_booklet) > 1 else by_booklet).T
-        weights, row_logs = _normalised(logs, axis=0)
+        weights, row_logs = normalised(logs, axis=0)
         self.weights = weights.T
         is_seen = sample.counts > 0
         self.log_likelihood = float(
@@ -152,6 +152,10 @@ class Posterior:
             (self.sizes, (self.booklet, np.arange(len(self.sizes))))
         )
         return self.sample.booklets.T @ (by_booklet @ self.weights)
+
+    def by_node(self, scores: Array) -> Array:
+        """For each column of the candidates' scores, its sum among those at each node."""
+        return np.array([np.bincount(self.row_of, column) for column in scores.T]) @ self.weights
 
     @cached_property
     def gradient(self) -> Array:
@@ -336,16 +340,6 @@ def _no_maximum(model: Model, owner: int) -> OutOfRangeError:
             "candidates or items"
         )
     return OutOfRangeError(f"The fit does not converge, since {why}.")
-
-
-def _normalised(logs: Array, axis: int) -> tuple[Array, Array]:
-    """Shares that add up to 1, in the place of their `logs`, and the log of their old sum."""
-    most = logs.max(axis=axis, keepdims=True)
-    logs -= most
-    shares = np.exp(logs, out=logs)
-    total = shares.sum(axis=axis, keepdims=True)
-    shares /= total
-    return shares, (most + np.log(total)).squeeze(axis)
 
 
 def _pools(booklet: Indices, wholes: Array) -> tuple[Indices, Indices]:

@@ -299,6 +299,24 @@ def test_each_irt_method_finds_the_true_mark_and_stands_beside_the_others(method
     assert made.equating.inverse()(made.equating(17)) == pytest.approx(17)
 
 
+def test_named_anchors_that_are_other_items_on_the_old_form_are_refused(years):
+    with pytest.raises(prxl.InputError, match="not alike in difficulty"):
+        years.equating(anchor="A1:A12", y_anchor="A13:A24")
+
+
+def test_a_row_for_each_answer_or_a_column_for_each_candidate_gives_the_same_mark(tmp_path, years):
+    right = years.report().findings.irt.carried.match
+    wide = years.answers.rename(index="S{}".format).rename_axis("ID")
+    long = wide.reset_index().melt("ID", var_name="Item", value_name="Score").dropna()
+    wide.T.rename_axis("Item").to_csv(tmp_path / "across.csv")
+    for answers, shape in [
+        (long.sample(frac=1, random_state=0), {"long": ("Item", "Score")}),
+        (tmp_path / "across.csv", {"across": True}),
+    ]:
+        years.answers = answers
+        assert years.report(**shape).findings.irt.carried.match == pytest.approx(right)
+
+
 def test_an_external_anchor_links_but_does_not_count(years):
     made = years.equating(anchor_kind="external", cut=11)
     truth = simulated.true_match(years.new[12:], years.old[12:], 11)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from prxl.core.arrays import Array
-from prxl.core.errors import InputError, UnreadableError, option
+from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, option
 from prxl.core.typed import has_digit
 from prxl.equating.anchor_groups import AnchorGroups, GroupScores
 from prxl.equating.distribution import screened_scale
@@ -15,14 +15,17 @@ from prxl.equating.drift import are_unlike
 from prxl.equating.scale import Scale
 from prxl.equating.scale_table import ScaleTable, link_covariance
 from prxl.irt.calibrated_groups import CalibratedGroups, FormItems
+from prxl.irt.drift import had_other_items
 from prxl.irt.fitting import ModelName
 from prxl.irt.items import Flags, Indices
+from prxl.reliability.item_scores import ItemScores
 from prxl.reports.equate.options import EquatingOptions
 from prxl.reports.equate.samples import FormRequest, Sample, form_requests
 from prxl.reports.options import points_option
+from prxl.tables.accounts import Account
 from prxl.tables.cells import name_key, value_key
 from prxl.tables.headings import may_part_tests
-from prxl.tables.item_files import ItemFile, ItemRequest, read_item_file
+from prxl.tables.item_files import ItemRequest, read_item_file
 from prxl.tables.key_files import AnswerKey
 from prxl.tables.reading import Values, several_names
 from prxl.tables.score_tables import DeclaredScale
@@ -33,26 +36,32 @@ _OF_EACH_FORM = "anchor", "items", "unscored", "key", "where"
 
 @dataclass(frozen=True, eq=False)
 class _MarkedForm:
-    """A form's `file`, and where among its items the `common` ones are."""
+    """A form's `items`, and where among them the `common` ones are. Its file's cells are let go.
+
+    has_set_points: Which items' points were stated or come from a key, and so are certain.
+    width: How many columns the file has.
+    """
 
     request: FormRequest
-    file: ItemFile
+    items: ItemScores
+    account: Account
     common: Indices
+    has_set_points: Flags
+    width: int
 
     @property
     def names(self) -> list[str]:
         """The common items' headings."""
-        return [self.file.items.names[at] for at in self.common]
+        return [self.items.names[at] for at in self.common]
 
-    @cached_property
+    @property
     def marks(self) -> Array:
         """Each student's marks on the common items."""
-        return self.file.items.scores[:, self.common]
+        return self.items.scores[:, self.common]
 
     def place(self, student: int) -> str:
         """Where a student's total is, for a message."""
-        table = self.file.table
-        return f"In {table.name}, the total of row {table.numbers[self.file.items.kept][student]}"
+        return f"In {self.account.name}, the total of row {self.account.used[student]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +90,7 @@ class CommonItems:
                 raise UnreadableError(
                     f"{option('y_anchor')} has no use with {option('anchor', _SAME)}: leave it out."
                 )
-            on_x, on_y = _same_headings(*(each.file for each in _both(asked.but(anchor=()), x, y)))
+            on_x, on_y = _same_headings(*_both(asked.but(anchor=()), x, y))
             asked = asked.but(anchor=on_x, y_anchor=on_y)
         first, second = _both(asked, x, y)
         if len(first.common) != len(second.common):
@@ -90,14 +99,21 @@ class CommonItems:
                 f"names {len(second.common)}: name the same items, in the same order."
             )
         for form in (first, second):
-            if len(form.common) == form.file.items.items:
+            if len(form.common) == form.items.items:
                 raise UnreadableError(
-                    f"Every item of {form.file.table.name} is named as common: give "
+                    f"Every item of {form.account.name} is named as common: give "
                     f"{option('anchor')} only those that are on both forms."
                 )
         for own, other in ((first, second), (second, first)):
             _refuse_other_points(own, other)
-        return cls(asked, first, second, np.ones(len(first.common), dtype=bool))
+        made = cls(asked, first, second, np.ones(len(first.common), dtype=bool))
+        if had_other_items(first.marks, second.marks, made.points):
+            raise OutOfRangeError(
+                f"The items that are named as common, such as {made.names[0]!r}, are not alike in "
+                f"difficulty on the two forms: check the keys, and give {option('anchor')} and "
+                f"{option('y_anchor')} the same items, in the same order."
+            )
+        return made
 
     @property
     def names(self) -> list[str]:
@@ -108,7 +124,7 @@ class CommonItems:
     @property
     def points(self) -> Array:
         """What each common item is worth. One group may have had nobody with full marks."""
-        x, y = (form.file.items.max_points[form.common] for form in (self.x, self.y))
+        x, y = (form.items.max_points[form.common] for form in (self.x, self.y))
         return np.maximum(x, y)
 
     @cached_property
@@ -120,19 +136,19 @@ class CommonItems:
     def sample(self, form: _MarkedForm) -> Sample:
         """Where a form's totals came from."""
         origin = f"{self._counted(form).sum()} items of {form.request.table_name}"
-        return Sample(origin, form.file.account.counts, form.file.account)
+        return Sample(origin, form.account.counts, form.account)
 
     def calibrated(self, model: ModelName) -> CalibratedGroups:
         """Both forms on one scale. A common item that is not `kept` is fitted apart on each."""
         x, y = (
-            FormItems(form.file.items, form.common[self.kept], self._counted(form))
+            FormItems(form.items, form.common[self.kept], self._counted(form))
             for form in (self.x, self.y)
         )
         return CalibratedGroups.of(self.design, x, y, model)
 
     def covariance(self, scales: ScaleTable | None, raws: Array | float) -> Array:
         """That of this link with the one that made Y's table, if Y's students were in both."""
-        items, totals = self.y.file.items, self._totals(self.y)
+        items, totals = self.y.items, self._totals(self.y)
         common = {value_key(name) for name in scales.common} if scales else set()
         was_common = np.array([value_key(name) in common for name in items.names])
         if not scales or was_common.sum() != len(common) or not scales.is_from(totals):
@@ -141,11 +157,11 @@ class CommonItems:
 
     def _counted(self, form: _MarkedForm) -> Flags:
         """Which of a form's items are in its total."""
-        is_common = np.isin(np.arange(form.file.items.items), form.common)
+        is_common = np.isin(np.arange(form.items.items), form.common)
         return ~is_common | (self.asked.anchor_kind == "internal")
 
     def _totals(self, form: _MarkedForm) -> Array:
-        return (form.file.items.scores @ self._counted(form)).round(9)
+        return (form.items.scores @ self._counted(form)).round(9)
 
     def _group(self, form: _MarkedForm) -> GroupScores:
         def scale(sums: Array, declared: DeclaredScale, full_marks: float) -> Scale:
@@ -153,7 +169,7 @@ class CommonItems:
             place = f"the sums of {form.request.table_name}"
             return screened_scale(place, sums, None, declared.prefix, ends, declared.step)
 
-        points = form.file.items.max_points.copy()
+        points = form.items.max_points.copy()
         points[form.common] = self.points
         totals, anchors = self._totals(form), (form.marks @ self.kept).round(9)
         total_scale = scale(totals, form.request.scale, points[self._counted(form)].sum())
@@ -176,7 +192,7 @@ def _both(
         raise error.renaming({name: f"y_{name}" for name in _OF_EACH_FORM}) from None
 
 
-def _same_headings(x: ItemFile, y: ItemFile) -> tuple[list[str], list[str]]:
+def _same_headings(x: _MarkedForm, y: _MarkedForm) -> tuple[list[str], list[str]]:
     """The items that both files have, as each spells them, unless they may only be named alike."""
     own, other = ({name_key(name): name for name in each.items.names} for each in (x, y))
     shared = [key for key in own if key in other]
@@ -197,15 +213,15 @@ def _same_headings(x: ItemFile, y: ItemFile) -> tuple[list[str], list[str]]:
             return [own[key] for key in shared], [other[key] for key in shared]
         why = "share some headings, but those items are not alike in difficulty"
     raise UnreadableError(
-        f"{x.table.name} and {y.table.name} {why}: in place of {option('anchor', _SAME)}, name the "
-        f"common items, as in {option('anchor', 'Q1:Q15')}, or head each item by its own code."
+        f"{x.account.name} and {y.account.name} {why}: in place of {option('anchor', _SAME)}, name "
+        f"the common items, as in {option('anchor', 'Q1:Q15')}, or head each item by its own code."
     )
 
 
-def _is_numbered(file: ItemFile) -> bool:
+def _is_numbered(form: _MarkedForm) -> bool:
     """Whether the items' headings could give their places on the form, as MATH101_7 could."""
-    numbers = [min(map(int, re.findall(r"\d{1,9}", name)), default=0) for name in file.items.names]
-    return 0 < max(numbers) <= len(file.table.header)
+    numbers = [min(map(int, re.findall(r"\d{1,9}", name)), default=0) for name in form.items.names]
+    return 0 < max(numbers) <= form.width
 
 
 def _marked(
@@ -240,16 +256,19 @@ def _marked(
                 f"as common, or if it holds anchor scores, name the totals with {option('x')} and "
                 f"{option('y')}."
             )
-    return _MarkedForm(form, file, np.array([file.items.names.index(name) for name in names]))
+    places = np.array([file.items.names.index(name) for name in names], dtype=np.intp)
+    has_set_points = file.has_points | np.isin(np.arange(file.items.items), [*file.choices])
+    width = len(file.table.header)
+    return _MarkedForm(form, file.items, file.account, places, has_set_points, width)
 
 
 def _refuse_other_points(own: _MarkedForm, other: _MarkedForm) -> None:
     """A common item that is marked out of more on one form would make that group seem stronger."""
     for at, there, name in zip(own.common, other.common, own.names, strict=True):
-        points, most = own.file.items.max_points[at], other.file.items.max_points[there]
-        if most > points and (own.file.has_points or at in own.file.choices):
+        points, most = own.items.max_points[at], other.items.max_points[there]
+        if most > points and own.has_set_points[at]:
             raise UnreadableError(
-                f"The common item {name!r} is worth {points:g} in {own.file.table.name}, but "
-                f"{most:g} in {other.file.table.name}: mark it alike on both forms, or leave it "
+                f"The common item {name!r} is worth {points:g} in {own.account.name}, but "
+                f"{most:g} in {other.account.name}: mark it alike on both forms, or leave it "
                 f"out of {option('anchor')}."
             )
