@@ -17,21 +17,21 @@ MOST_POINTS, MOST_TIMES_USUAL = 10, 4
 # With fewer students or fewer parts, a real item could match a sum by chance.
 FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS = 5, 10, 3
 # Items worth several points correlate well above this, and the numbers of options do not.
-_FEWEST_OPTIONS, _LEAST_CORRELATION = 3, 0.05
+FEWEST_OPTIONS, LEAST_CORRELATION = 3, 0.05
 _ROWS_COMPARED, _SUMMARY_ROWS = 2000, 5
 # Versions have other items if their difficulties differ at this level of significance, and by more
 # than the few hundredths that shuffled options alone can cause.
 _SIGNIFICANCE, _SMALL_SHIFT = 0.001, 0.04
 # An item is in doubt if this share of the students have a blank for it.
-_MANY_BLANKS = 0.2
+MANY_BLANKS = 0.2
 # Blanks from running out of time grow item by item. Those of an unseen block jump by this factor.
-_JUMP = 4
+JUMP = 4
 # Those who skip an item are weaker than the rest, by this many SDs or more. Those who are not
 # given it are not.
-_WEAKER = 0.5
+WEAKER = 0.5
 # Two items are in different blocks if both were answered by under this share of the students who
 # would be expected to. They are in one block if under this share answered just one of them.
-_HARDLY_ANY = 0.2
+HARDLY_ANY = 0.2
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def refuse_strays(
     where, sign = labels.source or "responses", ""
     if is_whole and np.median(tops) > 1 and not (scores[~is_blank] == 0).any():
         sign = f"No score in {where} is 0"
-    elif np.median(tops) >= _FEWEST_OPTIONS and _are_unrelated(scores, is_blank):
+    elif np.median(tops) >= FEWEST_OPTIONS and _are_unrelated(scores, is_blank):
         sign = f"High numbers on one item of {where} do not go with high ones on the others"
     if sign:
         raise OutOfRangeError(
@@ -170,7 +170,7 @@ def refuse_strays(
 def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Mark the items whose blanks look planned, as a pretest's or a booklet's are."""
     students, blanks = len(is_blank), is_blank.sum(axis=0)
-    is_sparse = (blanks >= _MANY_BLANKS * students) & (blanks >= FEWEST_STUDENTS)
+    is_sparse = (blanks >= MANY_BLANKS * students) & (blanks >= FEWEST_STUDENTS)
     is_sparse &= blanks < students
     found = np.zeros_like(is_sparse)
     if not is_sparse.any():
@@ -178,14 +178,14 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
     # Booklets: hardly anyone answered both of two items.
     answered = 1.0 * ~is_blank[:, is_sparse]
     expected = np.outer(answered.sum(axis=0), answered.mean(axis=0))
-    is_apart = (answered.T @ answered < _HARDLY_ANY * expected) & (expected >= FEWEST_STUDENTS / 2)
+    is_apart = (answered.T @ answered < HARDLY_ANY * expected) & (expected >= FEWEST_STUDENTS / 2)
     found[is_sparse] = is_apart.any(axis=1)
     # One pretest block: the other items have few blanks, and those who lack it are no weaker.
-    if _JUMP * blanks[~is_sparse].max(initial=0) <= blanks[is_sparse].min():
+    if JUMP * blanks[~is_sparse].max(initial=0) <= blanks[is_sparse].min():
         rest = scores[:, ~is_sparse].sum(axis=1)
         for item in np.flatnonzero(is_sparse):
             gap = rest[~is_blank[:, item]].mean() - rest[is_blank[:, item]].mean()
-            found[item] |= gap <= _WEAKER * rest.std()
+            found[item] |= gap <= WEAKER * rest.std()
     return found
 
 
@@ -193,8 +193,8 @@ def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Who was given each of some pretest items: those who answered any item of its block."""
     answered = 1.0 * ~is_blank
     both, takers = answered.T @ answered, answered.sum(axis=0)
-    is_block = both >= (1 - _HARDLY_ANY) * np.maximum.outer(takers, takers)
-    return (answered @ is_block > 0) | (is_blank.mean(axis=0) < _MANY_BLANKS)
+    is_block = both >= (1 - HARDLY_ANY) * np.maximum.outer(takers, takers)
+    return (answered @ is_block > 0) | (is_blank.mean(axis=0) < MANY_BLANKS)
 
 
 def refuse_not_given(scores: Array, is_blank: NDArray[np.bool_], labels: ItemLabels) -> None:
@@ -240,18 +240,18 @@ def _are_unrelated(scores: Array, is_blank: NDArray[np.bool_]) -> bool:
     z, answers = deviations[:, varies] / sds[varies], is_answered[:, varies].sum(axis=1)
     # The sum, over students, of the products of every two of their answers.
     products = (z.sum(axis=1) ** 2).sum() - (z**2).sum()
-    return bool(products < _LEAST_CORRELATION * (answers @ (answers - 1)))
+    return bool(products < LEAST_CORRELATION * (answers @ (answers - 1)))
 
 
 def _options_and_marks(scores: Array, tops: Array) -> list[tuple[int, int]]:
     """Pairs of columns, of which the second is 1 just where the first has one of its values."""
     sample = scores[:_ROWS_COMPARED]
-    if len(sample) < FEWEST_FOR_SUBTOTAL or tops.max() < _FEWEST_OPTIONS or 1 not in tops:
+    if len(sample) < FEWEST_FOR_SUBTOTAL or tops.max() < FEWEST_OPTIONS or 1 not in tops:
         return []
     marks = {(sample[:, at] == 1).tobytes(): at for at in np.flatnonzero(tops == 1).tolist()}
     return [
         (at, marks[chose_it.tobytes()])
-        for at in np.flatnonzero(tops >= _FEWEST_OPTIONS).tolist()
+        for at in np.flatnonzero(tops >= FEWEST_OPTIONS).tolist()
         for chose_it in np.unique(sample[:, at])[:, None] == sample[:, at]
         if chose_it.tobytes() in marks and 2 < chose_it.sum() < len(sample) - 2
     ]
