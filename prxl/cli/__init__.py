@@ -38,15 +38,14 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """Refuse a repeated option that takes one value, where click would keep only the last."""
         name, command, rest = super().resolve_command(ctx, args)
-        if command is not None:
-            parser = command.make_parser(click.Context(command, ctx, resilient_parsing=True))
-            for given, uses in Counter(parser.parse_args(list(rest))[2]).items():
-                if (
-                    uses > 1
-                    and isinstance(given, click.Option)
-                    and not (given.multiple or given.is_flag)
-                ):
-                    raise click.UsageError(f"{given.opts[-1]} is given {uses} times: give it once.")
+        if command is None:
+            return name, command, rest
+        parser = command.make_parser(click.Context(command, ctx, resilient_parsing=True))
+        _values, _extra, parameters = parser.parse_args(list(rest))
+        for given, uses in Counter(parameters).items():
+            takes_one = isinstance(given, click.Option) and not (given.multiple or given.is_flag)
+            if takes_one and uses > 1:
+                raise click.UsageError(f"{given.opts[-1]} is given {uses} times: give it once.")
         return name, command, rest
 
 

@@ -6,6 +6,7 @@ from prxl import udfs
 from prxl.core.errors import InputError
 from prxl.tables.excel_errors import EXCEL_ERRORS
 from prxl.udfs.addin.formula import CellFormula, find_calls
+from prxl.udfs.arguments import as_rows
 from prxl.udfs.catalogue import CATALOGUE, lookup
 from prxl.udfs.declaration import Scalar, Value
 
@@ -29,8 +30,7 @@ def calc(function: str, arguments: tuple[str, ...]) -> None:
     if "(" in function:
         function, arguments = _parts(" ".join([function, *arguments]))
     values = [_value(argument) for argument in arguments]
-    result = udfs.call(function, *values)
-    rows = result if isinstance(result, list) else [[result]]
+    rows = as_rows(udfs.call(function, *values))
     errors = [
         (cell, row, column)
         for row, cells in enumerate(rows)
@@ -48,9 +48,9 @@ def calc(function: str, arguments: tuple[str, ...]) -> None:
 def _parts(formula: str) -> tuple[str, tuple[str, ...]]:
     """The function and the arguments of a formula that is one call."""
     text = formula.strip().removeprefix("=")
-    name, calls = lookup(text.partition("(")[0]).name, find_calls(CellFormula(text, 1, 1, ""))
-    whole = f"{name}({','.join(calls[-1].arguments)})" if calls else ""
-    if "".join(whole.split()).upper() != "".join(text.split()).upper():
+    name, calls = lookup(text.partition("(")[0]).name, find_calls(CellFormula(text))
+    last_call = f"{name}({','.join(calls[-1].arguments)})" if calls else ""
+    if "".join(last_call.split()).upper() != "".join(text.split()).upper():
         raise InputError(
             f"{formula} is not one call of a function, such as =HITRATE(0.9, 50%, 10%)."
         )

@@ -10,9 +10,6 @@ from prxl.cli.options import choice
 from prxl.core.errors import Cure, as_flag
 from prxl.reports.jobs import ROWS, SWITCH, Job, Option
 
-_FORMS = {ROWS: "COLUMN=VALUE"}
-_ROWS_BETWEEN_UPDATES = {"terminal": 10_000, "log": 50_000}
-
 
 def command_for(job: Job[..., object]) -> click.Command:
     """The command that runs a job, and prints what it gives."""
@@ -45,22 +42,23 @@ def _parameter(name: str, declared: Option, kind: type) -> click.Parameter:
     if declared.is_argument:
         count = -1 if declared.is_repeated else 1
         return click.Argument([name], required=is_required, nargs=count, metavar=form)
-    flags = ["-o"] * (name == "output") + [as_flag(Cure(name))]
+    flags = ["-o", "--output"] if name == "output" else [as_flag(Cure(name))]
     if SWITCH in declared.kind:
         return click.Option(flags, is_flag=True, help=declared.advice)
-    usual = {"default": declared.default} if declared.has_default else {}
+    if not form and not declared.choices:
+        form = "COLUMN=VALUE" if declared.kind is ROWS else str(declared.kind.name)
+    default = {"default": declared.default} if declared.has_default else {}
     return click.Option(
         flags,
         type=choice(*declared.choices) if declared.choices else kind,
-        metavar=form
-        or (None if declared.choices else _FORMS.get(declared.kind, declared.kind.name)),
+        metavar=form or None,
         nargs=len(form.split()) or 1,
         multiple=declared.is_repeated,
         required=is_required or name == "output",
         callback=_conditions if declared.kind is ROWS else None,
         show_default=True,
-        help=declared.advice + " It may be repeated." * declared.is_repeated,
-        **usual,
+        help=f"{declared.advice} It may be repeated." if declared.is_repeated else declared.advice,
+        **default,
     )
 
 
@@ -79,17 +77,17 @@ class _ProgressLine:
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()
-        self._step = _ROWS_BETWEEN_UPDATES["terminal" if self._is_terminal else "log"]
+        self._rows_between_updates = 10_000 if self._is_terminal else 50_000
         self._last = (0, False)
         self._text = ""
 
     def show(self, done: int, total: int | None) -> None:
-        stage = (done // self._step, total is None)
-        if done < self._step or stage == self._last:
+        updates, is_reading = done // self._rows_between_updates, total is None
+        if not updates or (updates, is_reading) == self._last:
             return
-        self._last = stage
+        self._last = updates, is_reading
         self.clear()
-        self._text = f"Read {done:,} rows" if total is None else f"Wrote {done:,} of {total:,} rows"
+        self._text = f"Read {done:,} rows" if is_reading else f"Wrote {done:,} of {total:,} rows"
         click.echo(self._text, err=True, nl=not self._is_terminal)
 
     def clear(self) -> None:

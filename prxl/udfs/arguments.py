@@ -1,9 +1,9 @@
 """Reading an argument's cells as numbers, each with its own error."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from prxl.tables.excel_errors import EXCEL_ERRORS, raise_if_error
 from prxl.udfs.declaration import Argument, Kind
 
 MAX_CELLS = 2_000_000
+# Excel's number for each cell's error, or 0 for none.
+ErrorNumbers = NDArray[np.int16]
 _END_RANKS: dict[float, str] = {
     0: 'write "<1" for the lowest rank, or clear it if it means no score',
     1: 'write ">99" for a rank of 100%, or 0.01 for the 1st',
@@ -24,25 +26,33 @@ _END_RANKS: dict[float, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Block:
-    """An argument's cells, row after row."""
+def as_rows(value: Any) -> Sequence[Sequence[Any]]:
+    """One value or some rows, as rows. A flat list is one row, as it is in VBA."""
+    if not isinstance(value, list | tuple):
+        return [[value]]
+    return value if value and isinstance(value[0], list | tuple) else [value or [None]]
 
+
+class Block(NamedTuple):
+    """An argument's cells, in their rows and as one list."""
+
+    rows: Sequence[Sequence[Any]]
     cells: list[Any]
     shape: tuple[int, int]
     is_range: bool
 
     @classmethod
     def of(cls, name: str, value: Any) -> "Block":
-        """Take one value or a list of rows. A flat list is one row, as it is in VBA."""
+        """Take one value or some rows."""
         if not isinstance(value, list | tuple):
-            return cls([value], (1, 1), is_range=False)
-        rows = value if value and isinstance(value[0], list | tuple) else [value or [None]]
-        shape = len(rows), len(rows[0])
-        check_size(name, shape)
-        if not set(map(type, rows)) <= {list, tuple} or set(map(len, rows)) != {shape[1] or 1}:
+            return cls([[value]], [value], (1, 1), is_range=False)
+        rows = as_rows(value)
+        height, width = len(rows), len(rows[0])
+        check_size(name, (height, width))
+        are_rows = width and set(map(type, rows)) <= {list, tuple}
+        if not are_rows or set(map(len, rows)) != {width}:
             raise UnreadableError(f"{name} must be rows of one length.")
-        return cls(list(chain.from_iterable(rows)), shape, is_range=True)
+        return cls(rows, list(chain.from_iterable(rows)), (height, width), is_range=True)
 
 
 def check_size(name: str, shape: tuple[int, ...]) -> None:
@@ -73,12 +83,13 @@ def read_cell(argument: Argument, cell: object) -> float:
     return domain.checked(name, number)
 
 
-def per_student(**given: Array) -> list[Array]:
-    """A value for each student from each argument."""
+def per_student(**given: Array) -> dict[str, Array]:
+    """Each argument as a flat array, with a value for each student."""
     for name, block in given.items():
         if block.shape[1] > 1:
             raise UnreadableError(f"{name} has several columns: give a row for each student.")
-    return list(np.broadcast_arrays(*(block[:, 0] for block in given.values())))
+    columns = np.broadcast_arrays(*(block[:, 0] for block in given.values()))
+    return dict(zip(given, columns, strict=True))
 
 
 def refuse_summaries(**columns: Array) -> None:
@@ -89,10 +100,9 @@ def refuse_summaries(**columns: Array) -> None:
 
 def range_ends(block: Block) -> Array:
     """For each cell that holds a bound, the far end of its range, and NaN for any other."""
-    ends = {cell: _open_range(cell) for cell in set(block.cells) if isinstance(cell, str)}
-    known = {cell: ranks.end for cell, ranks in ends.items() if ranks}
-    found = [known.get(cell, math.nan) for cell in block.cells] if known else math.nan
-    return np.resize(found, block.shape)
+    texts = {cell for cell in block.cells if isinstance(cell, str)}
+    ends = {text: ranks.end for text in texts if (ranks := _open_range(text))}
+    return np.array([ends.get(cell, math.nan) for cell in block.cells]).reshape(block.shape)
 
 
 def _open_range(cell: object) -> OpenRange | None:
@@ -100,17 +110,14 @@ def _open_range(cell: object) -> OpenRange | None:
     return value.open_range() if value and value.bound else None
 
 
-def read_cells(argument: Argument, block: Block) -> tuple[Array, NDArray[np.int16]]:
-    """A block as numbers, with NaN for a bad cell, and error numbers, with 0 for a good one."""
+def read_cells(argument: Argument, block: Block) -> tuple[Array, ErrorNumbers]:
+    """A block as numbers, with NaN for a bad cell, and each cell's error."""
     cells, first = block.cells, block.cells[0]
     # A formula that is filled down makes a call for each cell, and most hold one good number.
     is_one_number = len(cells) == 1 and type(first) is float and not math.isnan(first)
     if is_one_number and not argument.domain.excludes(first):
         return np.array([cells]), np.zeros((1, 1), dtype=np.int16)
-    if set(map(type, cells)) == {float}:
-        numbers = np.array(cells)
-    else:
-        numbers = np.array([cell if type(cell) is float else math.nan for cell in cells])
+    numbers = np.array([cell if type(cell) is float else math.nan for cell in cells])
     errors = np.zeros(len(cells), dtype=np.int16)
     # Only what is not plainly a good number is read singly, and each distinct value only once.
     seen: dict[tuple[type, str], tuple[float, int]] = {}

@@ -48,7 +48,7 @@ class Argument:
     optional: bool = False
     default: float | str | None = None
     bound_as: Literal["", "centre", "edge"] = ""
-    bound_from: str = ""
+    bound_from: "Argument | None" = None
 
     @property
     def spills(self) -> bool:
@@ -84,7 +84,8 @@ class Function:
         their place. The model is remembered, so a formula that is filled down fits it only once.
     python: The name of its twin in Python, if that is not `compute` itself.
     unknown: Why good arguments can give NaN, which the cell then shows as #N/A.
-    is_joint: Whether each row's result depends on the other rows.
+    is_joint: Whether each row's result depends on the other rows. `compute` then takes each
+        argument that spills as a flat array, with a value for each student.
     """
 
     name: str

@@ -59,7 +59,7 @@ class Window(wx.Frame):
         command, last = list(JOBS)[self._tabs.GetSelection()], self._page
         if command not in self._pages:
             form, holder = Form(command), self._tabs.GetCurrentPage()
-            form.typed[form.main] = [[table]] * bool(table)
+            form.typed[form.main] = [[table]] if table else []
             with wx.FrozenWindow(holder):
                 self._pages[command] = Page(holder, form, Runner(form, self._excel), self._worker)
                 holder.SetSizer(sizer := wx.BoxSizer())

@@ -19,8 +19,8 @@ _VISIBLE = -1
 # Excel builds each answer in its own memory, and a 32-bit one has little.
 _CELLS_AT_ONCE = 500_000
 MAX_OPEN_CELLS = 50_000_000
-# A sample of a long table has its first rows, and so many runs of a few more.
-_LONG, _FIRST_ROWS, _RUNS, _RUN = 2_000, 50, 40, 5
+# A sample of a long table has its first rows, and short runs of rows from all the way down.
+_LONG, _FIRST_ROWS, _RUNS, _ROWS_IN_RUN = 2_000, 50, 40, 5
 
 
 class OpenSheets:
@@ -31,7 +31,7 @@ class OpenSheets:
 
     @cached_property
     def _part(self) -> dict[str, Callable[[], Any]]:
-        """The Excel table or the block that was selected, unless that is the whole sheet."""
+        """The selected table or block, unless it is the whole sheet: its name, and its range."""
         if (area := self._selection) is None:
             return {}
         sheet, table = area.Worksheet, area.ListObject
@@ -48,9 +48,10 @@ class OpenSheets:
 
     def selected(self) -> str:
         """The table that the user was on, or nothing."""
+        if self._selection is None:
+            return ""
         with _asking():
-            selection = self._selection
-            return "" if selection is None else next(iter(self._part), _title(selection.Worksheet))
+            return next(iter(self._part), _title(self._selection.Worksheet))
 
     def names(self) -> list[str]:
         """Every table that can be read now."""
@@ -115,23 +116,20 @@ class _Area:
         if len(rows := self._rows) < _LONG:
             return None
         starts = range(_FIRST_ROWS, len(rows), len(rows) // _RUNS)
-        runs = rows[:_FIRST_ROWS], *(rows[start : start + _RUN] for start in starts)
+        runs = rows[:_FIRST_ROWS], *(rows[start : start + _ROWS_IN_RUN] for start in starts)
         values = [row for run in runs for row in self._values(run)]
         return OpenSheet(self._name, values, corner=self._corner)
 
     def read(self) -> OpenSheet:
-        rows, columns, values = self._rows, self._columns, self._values(self._rows)
-        formats = [
-            self._formats(at) if float in map(type, column) else ""
-            for at, column in zip(columns, zip(*values, strict=True), strict=True)
-        ]
+        rows, columns = self._rows, self._columns
         hidden = [at + 1 for at in columns if self._cells(rows[:1], [at]).EntireColumn.Hidden]
-        merged = columns if self._area.MergeCells is not False else []
+        # MergeCells is None where only some of the cells are merged.
+        merged = [] if self._area.MergeCells is False else columns
         marks = _ask_vba("PrxlHiddenRows", self._area)
         return OpenSheet(
             self._name,
-            values,
-            formats,
+            self._values(rows),
+            list(map(self._formats, columns)),
             corner=self._corner,
             hidden_rows=[row + 1 for row, mark in zip(rows, marks, strict=True) if mark == "1"],
             hidden_columns=hidden,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import wx
@@ -45,8 +46,9 @@ class Field(wx.Panel):
         self._lines: list[list[Any]] = []
         self._text, self._width = "", 0
         self._label = wx.StaticText(self)
-        is_short = declared.is_repeated and not declared.is_argument
-        columns = max(len(declared.parts), 1 + is_short)
+        # Repeated boxes stand two abreast, unless they hold a table's long name.
+        abreast = 2 if declared.is_repeated and not declared.is_argument else 1
+        columns = max(len(declared.parts), abreast)
         self._grid = wx.GridSizer(columns, self.FromDIP(wx.Size(GAP, GAP)))
         self._boxes = wx.BoxSizer()
         self._boxes.Add(self._grid, 1)
@@ -72,9 +74,9 @@ class Field(wx.Panel):
         """Show some answers. The boxes stay as they are if they hold those already."""
         if uses == self.uses:
             return
-        while len(self._lines) < len(uses) + self._declared.is_repeated:
+        while self._declared.is_repeated and len(self._lines) <= len(uses):
             self._add_line()
-        for line, use in zip(self._lines, [*uses, *[[]] * len(self._lines)], strict=False):
+        for line, use in zip_longest(self._lines, uses[: len(self._lines)]):
             for box, word in zip(line, use or [""] * len(line), strict=True):
                 if isinstance(box, wx.CheckBox):
                     box.SetValue(bool(word))
@@ -106,11 +108,12 @@ class Field(wx.Panel):
         self.note.Wrap(width - label - boxes - self.FromDIP(3 * GAP))
 
     def focus(self) -> None:
-        """Go to its first empty box, or else its first."""
-        boxes = [box for line in self._lines for box in line]
-        lines = [line for line in self._lines if any(self._words(line))]
-        empty = (b for line in lines for b, w in zip(line, self._words(line), strict=True) if not w)
-        next(empty, boxes[0]).SetFocus()
+        """Go to the gap in a half-filled line, or else to the first box."""
+        for line in self._lines:
+            if any(words := self._words(line)) and not all(words):
+                line[words.index("")].SetFocus()
+                return
+        self._lines[0][0].SetFocus()
 
     def _words(self, line: list[Any]) -> list[str]:
         if isinstance(line[0], wx.CheckBox):
@@ -123,13 +126,12 @@ class Field(wx.Panel):
     def _add_line(self) -> None:
         declared = self._declared
         line: list[Any] = []
-        number = f" {len(self._lines) + 1}" * declared.is_repeated
+        number = f" {len(self._lines) + 1}" if declared.is_repeated else ""
         for at, part in enumerate(declared.parts):
             hint = part.lower() if len(declared.parts) > 1 else ""
             box = named(self._box(line, at, hint), f"{declared.label}{number} {hint}".strip())
-            box.SetMinSize(
-                (1, max(box.GetBestSize().height, self.GetCharHeight() + self.FromDIP(2 * GAP)))
-            )
+            height = max(box.GetBestSize().height, self.GetCharHeight() + self.FromDIP(2 * GAP))
+            box.SetMinSize((1, height))
             if before := line or (self._lines and self._lines[-1]):
                 box.MoveAfterInTabOrder(before[-1])
             # The wheel would change the value of a box that the user only meant to scroll past.
@@ -143,7 +145,7 @@ class Field(wx.Panel):
         if declared.kind is SWITCH:
             box, event = wx.CheckBox(self, label=declared.label), wx.EVT_CHECKBOX
         elif declared.kind is CHOICE:
-            choices = [""] * (declared.default is None) + list(declared.choices)
+            choices = [*declared.choices] if declared.default else ["", *declared.choices]
             box, event = wx.Choice(self, choices=choices), wx.EVT_CHOICE
             box.SetStringSelection(declared.default or "")
         elif self._form.has_offers(self._name, at):

@@ -26,16 +26,15 @@ TICKED: Uses = [["yes"]]
 BLANK = "(blank)"
 # With the job's own table, these say which cells are read.
 LAYOUT = "sheet", "encoding", "separator", "header_row", "unheaded"
-_LISTED_PARTS = "COLUMN", "VALUE", "TEST"
 _VALUES_OFFERED = 200
 ROWS_SHOWN, _COLUMNS_SHOWN, _COLUMNS_IN_VIEW, _LETTERS_SHOWN = 3, 200, 12, 40
 _BOARD_HELP = "Also save, beside the report, a workbook of only the pages that name nobody."
 
 
 class Fault(NamedTuple):
-    """What is wrong, and the option that is most likely to cure it."""
+    """What is wrong, and the fields that could cure it, from the likeliest."""
 
-    field: str
+    fields: list[str]
     message: str
 
 
@@ -91,8 +90,8 @@ class Form:
     @property
     def in_view(self) -> set[str]:
         """The fields that show even if their topic is not ticked."""
-        joining = {"join"} & self.fields.keys() if any(map(_is_bare, self.look.tables)) else ()
-        return {*self.basic, "board", *self.answers, *self.typed, *self.look.to_renew, *joining}
+        shown = {*self.basic, "board", *self.answers, *self.typed, *self.look.to_renew}
+        return shown | {"join"} if any(map(_is_bare, self.look.tables)) else shown
 
     @property
     def next_to_fill(self) -> str | None:
@@ -100,8 +99,8 @@ class Form:
         if self.look.recalled or self.look.to_renew:
             return next(iter(self.look.to_renew), None)
         basic = self.basic[len(self.arguments) :]
-        empty = (name for name in basic if not all(map(all, self.answers.get(name, [[""]]))))
-        return next(empty, basic[0])
+        complete = {name for name, uses in self.answers.items() if all(map(all, uses))}
+        return next((name for name in basic if name not in complete), basic[0])
 
     def see(self, look: Look) -> bool:
         """Take a new look, and say if it changed a field. One that found no table changes none."""
@@ -125,8 +124,9 @@ class Form:
     def has_offers(self, name: str, at: int) -> bool:
         """Whether one part of a field has a drop-down list."""
         declared = self.fields[name]
-        is_listed = declared.kind & (COLUMN | FILE | SHEET) or declared.values_of or declared.words
-        return declared.parts[at].endswith(_LISTED_PARTS) if declared.parts[1:] else bool(is_listed)
+        if len(declared.parts) > 1:
+            return declared.parts[at].endswith(("COLUMN", "VALUE", "TEST"))
+        return bool(declared.kind & (COLUMN | FILE | SHEET) or declared.values_of or declared.words)
 
     def offers(self, name: str, use: list[str], at: int) -> list[str]:
         """The drop-down list of one part of a field's `use`."""
@@ -134,11 +134,12 @@ class Form:
         if part == "VALUE":
             return self._values(use[0], BLANK)
         if declared.values_of and part in ("", "TEST"):
-            named = [each[0] for each in self.answers.get(declared.values_of, [])]
+            named = [word for word, *_ in self.answers.get(declared.values_of, [])]
             if self.fields[declared.values_of].kind is not COLUMN:
-                return [each.partition("=")[0] for each in named]
-            if named or not part:
-                return self._values("".join(named))
+                # These are tests, and each goes by the NAME of any NAME=OTHER.
+                return [word.partition("=")[0] for word in named]
+            if named:
+                return self._values(named[0])
         takes_columns = COLUMN in declared.kind or part.endswith(("COLUMN", "TEST"))
         headings = (each for table in self.look.tables for each in table.header if each)
         columns = dict.fromkeys(headings if takes_columns else ())
@@ -158,7 +159,7 @@ class Form:
         word = self.answers[self.main][0][0].strip('"')
         books = (book for book in self.open_books if word.startswith(f"{book.name}, "))
         file = next(books, Path(word))
-        return str(file.parent) * file.is_absolute(), f"{file.stem} {self.command}.xlsx"
+        return str(file.parent) if file.is_absolute() else "", f"{file.stem} {self.command}.xlsx"
 
     def advice(self, name: str) -> str:
         """A field's help."""
@@ -189,6 +190,7 @@ class Form:
         roles = [known.get(name_key(heading), "") for heading in table.header]
         is_wide = len(roles) > _COLUMNS_IN_VIEW
         shown = sorted(range(len(roles)), key=lambda at: is_wide and not roles[at])[:_COLUMNS_SHOWN]
+        # Each is a row's number and its cells.
         rows: list[Any] = [("Row", roles), (table.header_row[0], table.header)]
         rows += map(table.row, range(len(table))[:ROWS_SHOWN])
         return [
@@ -197,39 +199,45 @@ class Form:
         ]
 
     def _roles(self, table: Table, made: Result[Any] | None) -> dict[str, str]:
-        """The fields that use each column, by `name_key`. A result knows more than was asked."""
+        """The labels of the fields that use each column, by the column's `name_key`."""
         answers, fields = self.answers, self.fields
-        found = {table.header[at]: "id" for at in id_columns(table) if "id" not in answers}
+        # The job finds some columns without being told.
+        found = {} if "id" in answers else {table.header[at]: "id" for at in id_columns(table)}
         found |= made.accounts[0].roles if made else {}
-        roles = {name_key(key): [fields[use].label] for key, use in found.items() if use in fields}
+        labels = {name_key(key): [fields[use].label] for key, use in found.items() if use in fields}
         asked: dict[str, list[str]] = {}
         for name in (name for name in answers if fields[name].kind & (COLUMN | ROWS)):
             for column in {use[0].partition("=")[0] for use in answers[name]}:
                 asked.setdefault(name_key(column), []).append(fields[name].label)
-        return {key: ", ".join(labels) for key, labels in (roles | asked).items()}
+        return {key: ", ".join(listed) for key, listed in (labels | asked).items()}
 
     def fault(self, error: Exception) -> Fault:
-        """Find an error its field."""
+        """An error in the fields' own words, and the fields that it is about."""
         # A table that could not be read is why its fields are empty.
         error = self.look.error or error
         message, answers = self.sentence(error), self.answers
         if not isinstance(error, InputError):
-            return Fault(self.main, message)
+            return Fault([self.main], message)
         # In "Scores needs SEM", the cure is the field that is still empty.
         cures = sorted(error.cures, key=lambda cure: cure.value is None and cure.keyword in answers)
-        marks = (
-            (mark, name)
-            for name in answers.keys() - {self.main}
-            for word, *_ in answers[name]
-            for mark in (repr(word), word * bool(Path(word).suffix))
-        )
-        quoted = sorted(
-            (message.index(mark), name) for mark, name in marks if mark and mark in message
-        )
-        cured, named = [cure.keyword for cure in cures], [name for _, name in quoted]
+        advised, quoted = [cure.keyword for cure in cures], self._quoted_in(message)
         # For a missing column, the likely cure is to choose another.
-        likely = named + cured if isinstance(error, ColumnError) else [*cured, error.about, *named]
-        return Fault(next(filter(self.fields.__contains__, likely), self.main), message)
+        likely = [
+            *(quoted if isinstance(error, ColumnError) else []),
+            *advised,
+            error.about,
+            *quoted,
+        ]
+        return Fault([name for name in likely if name in self.fields] or [self.main], message)
+
+    def _quoted_in(self, message: str) -> list[str]:
+        """The fields whose answers a message repeats, in its order. Only a file has no quotes."""
+        places = []
+        for name in self.answers.keys() - {self.main}:
+            for word, *_ in self.answers[name]:
+                if (text := word if Path(word).suffix else repr(word)) in message:
+                    places.append((message.index(text), name))
+        return [name for _, name in sorted(places)]
 
     def sentence(self, error: Exception) -> str:
         """An error in the fields' own words."""

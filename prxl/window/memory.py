@@ -32,6 +32,7 @@ def remember(form: Form, chosen: Answers, tables: list[Table]) -> None:
         columns = uses if declared.kind is ROWS else []
         if declared.values_of and form.fields[declared.values_of].kind is COLUMN:
             columns = form.answers.get(declared.values_of, [])
+        # A value of a term, a date or a student's name will not serve for the next table.
         is_passing = any(
             is_occasion(column) or any(names_students(table, column) for table in tables)
             for column, *_ in columns

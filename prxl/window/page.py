@@ -29,7 +29,8 @@ class Page(wx.Panel):
         super().__init__(parent)
         self.form, self._runner, self._worker = form, runner, worker
         self._fields: dict[str, Field] = {}
-        self._faulty, self.is_running, self._is_new = "", False, True
+        self._faulty: list[str] = []
+        self.is_running, self._is_new = False, True
         self._pause = wx.CallLater(_PAUSE_MILLISECONDS, self.check)
         self._pause.Stop()
         self._body = body = ScrolledPanel(self)
@@ -111,12 +112,12 @@ class Page(wx.Panel):
         """Cancel whatever is going on."""
         self._pause.Stop()
         self._worker.cancel()
-        self._rest("Cancelled. Nothing was saved." * self.is_running)
+        self._rest("Cancelled. Nothing was saved." if self.is_running else "")
 
     def list_open(self) -> None:
         """The user is back from Excel, where they may have opened another workbook."""
         if not self._gauge.IsShown():
-            self._worker.start(lambda _: self._runner.list_open(), bool, bool)
+            self._worker.start(lambda _: self._runner.list_open())
 
     def press(self, letter: str) -> bool:
         """Do what Alt and a letter stand for, if anything. Windows would look only in one field."""
@@ -141,7 +142,10 @@ class Page(wx.Panel):
     def _focus_once(self) -> None:
         if self._is_new:
             self._is_new, first = False, self.form.next_to_fill
-            (self._fields[first].focus if first else self.run.SetFocus)()
+            if first:
+                self._fields[first].focus()
+            else:
+                self.run.SetFocus()
 
     def _looked(self, look: Look) -> None:
         # Nothing is saved on a guess that the user has not seen.
@@ -155,7 +159,7 @@ class Page(wx.Panel):
 
     def _made(self, made: Result[Any], *, is_held: bool) -> None:
         self._show_result(made)
-        self._mark("")
+        self._mark([])
         is_wanted, title = self.is_running and not is_held, label_of(self.form.command)
         self._rest(
             "The fields have been filled in: check them, and press Run." if is_held else "Ready."
@@ -167,7 +171,7 @@ class Page(wx.Panel):
 
     def _save(self, made: Result[Any], path: Path, *, force: bool) -> None:
         def saved(_: None) -> None:
-            open_file(path.parent if made.files[1:] or made.board else made.files[0])
+            open_file(path.parent if len(made.files) > 1 or made.board else made.files[0])
             # The window may have been closed meanwhile.
             if self:
                 self._show_result(made)
@@ -185,13 +189,14 @@ class Page(wx.Panel):
         self._start("Writing…", write, saved, failed, leaves_a_file=True)
 
     def _failed(self, error: Exception) -> None:
-        was_run, (name, message) = self.is_running, self.form.fault(error)
+        was_run, (names, message) = self.is_running, self.form.fault(error)
         self._show_result(None)
-        self._rest(f"See the note beside “{self.form.fields[name].label}”.")
-        self._mark(name, message, is_urgent=was_run)
+        self._rest(f"See the note beside “{self.form.fields[names[0]].label}”.")
+        # Until Run is pressed, an error is only what remains to be done.
+        self._mark(names, f"Error: {message}" if was_run else message, ERROR if was_run else TO_DO)
         if was_run:
-            self._fields[name].focus()
-            self._body.ScrollChildIntoView(self._fields[name])
+            self._fields[names[0]].focus()
+            self._body.ScrollChildIntoView(self._fields[names[0]])
 
     def _start(self, status: str, work: Any, done: Any, failed: Any, **how: bool) -> None:
         self._status.SetLabelText(status)
@@ -249,7 +254,7 @@ class Page(wx.Panel):
         """Show the basic fields, those of a ticked topic, and any that is in use or at fault."""
         form, answers = self.form, self.form.answers
         ticked = (names for topic, names in form.topics.items() if self._ticks[topic].GetValue())
-        wanted = form.in_view.union([self._faulty], *ticked)
+        wanted = form.in_view.union(self._faulty, *ticked)
         with wx.FrozenWindow(self):
             for name in form.fields:
                 if name in wanted:
@@ -260,15 +265,13 @@ class Page(wx.Panel):
                 heading.Show(not wanted.isdisjoint(form.topics[topic]))
             self._relayout()
 
-    def _mark(self, name: str, message: str = "", *, is_urgent: bool = False) -> None:
-        """Until Run is pressed, an error is only what remains to be done."""
+    def _mark(self, names: list[str], message: str = "", colours: tuple[str, str] = TO_DO) -> None:
+        """Show the fields that could cure an error, with its message beside the first."""
         if self._faulty:
-            self._fields[self._faulty].say()
-        self._faulty = name
-        if name:
-            self._show_field(name).say(
-                "Error: " * is_urgent + message, ERROR if is_urgent else TO_DO
-            )
+            self._fields[self._faulty[0]].say()
+        self._faulty = names
+        if names:
+            self._show_field(names[0]).say(message, colours)
         self._arrange()
 
     def _resized(self, event: Any) -> None:

@@ -45,10 +45,9 @@ class Runner:
     def glance(self, typed: Answers, _progress: Progress) -> Look:
         """Only the answers that a sample of a long open sheet suggests. Reading it all is slow."""
         self.list_open()
-        for word, *_ in typed.get(self._form.main, [])[:1]:
-            is_open = word in self._form.open_tables
-            if self._excel and is_open and (sample := self._excel.sample(word)):
-                return self._suggested(read_table(sample, Reading(), find=likeliest_header), typed)
+        word = _first_word(typed, self._form.main)
+        if self._excel and word in self._form.open_tables and (sample := self._excel.sample(word)):
+            return self._suggested(read_table(sample, Reading(), find=likeliest_header), typed)
         return Look()
 
     def look(self, typed: Answers, progress: Progress, *, afresh: bool = False) -> Look:
@@ -75,7 +74,7 @@ class Runner:
         with self._form.naming():
             if self._form.main not in answers:
                 raise UnreadableError(f"Choose a table for {option(self._form.main)}.")
-            given = {n: self._value(n, uses) for n, uses in answers.items() if n != "board"}
+            given = {name: self._value(name, answers[name]) for name in answers if name != "board"}
             given |= self._sheet_names(given)
             key = given, [_stamp(word) for uses in answers.values() for word, *_ in uses]
             return self._keep(("result",), key, partial(self._form.job, **given, progress=progress))
@@ -110,6 +109,7 @@ class Runner:
         return Look(suggested=suggested, recalled=recalled, to_renew=to_renew)
 
     def _keep(self, slot: tuple[str, ...], key: object, work: Callable[[], Any]) -> Any:
+        """Do some work, unless its `slot` still holds the result for the same `key`."""
         if slot not in self._kept or self._kept[slot][0] != key:
             self._kept[slot] = key, work()
         return self._kept[slot][1]
@@ -132,15 +132,15 @@ class Runner:
             stamp = source, _stamp(word)
             sheets[sheet_option] = self._keep(("sheets", word), stamp, partial(sheets_in, source))
             if name in self._form.arguments:
-                own = typed | {"sheet": typed.get(sheet_option) or typed.get("sheet", [])}
-                layout = {each: self._value(each, own[each]) for each in LAYOUT if own.get(each)}
+                asked = typed | {"sheet": typed.get(sheet_option) or typed.get("sheet", [])}
+                layout = {key: self._value(key, asked[key]) for key in LAYOUT if asked.get(key)}
                 reading = Reading.of(**layout, progress=progress)
                 read = partial(read_table, source, reading, find=likeliest_header)
                 yield self._keep(("table", name, word), (stamp, layout), read)
 
     def _joined(self, tables: list[Table], typed: Answers) -> list[Table]:
         """With the roster's columns. Any hidden rows are left for the job to ask about."""
-        word, sheet = (typed[n][0][0] if typed.get(n) else "" for n in ("join", "join_sheet"))
+        word, sheet = _first_word(typed, "join"), _first_word(typed, "join_sheet")
         ids = [tuple(each.split("=")) for each, *_ in typed.get("id", [])]
         join = Join(self._source(word), sheet or None, ids)
         reading = replace(tables[0].reading, hidden_rows="use")
@@ -153,8 +153,10 @@ class Runner:
 
     def _sheet_option(self, name: str) -> str:
         """Such as norms_sheet_2 for norms_2, and y_sheet for y_source."""
-        stem, second = re.sub("_(source|table|2)$", "", name), "_2" * name.endswith("_2")
-        return "sheet" if name == self._form.main else f"{stem}_sheet{second}"
+        if name == self._form.main:
+            return "sheet"
+        stem = re.sub("_(source|table|2)$", "", name)
+        return f"{stem}_sheet_2" if name.endswith("_2") else f"{stem}_sheet"
 
     def _sheet_names(self, given: dict[str, Any]) -> dict[str, str]:
         """For the command's sake, the option that names each open sheet, where there is one."""
@@ -177,7 +179,10 @@ class Runner:
         if declared.kind is SWITCH:
             return True
         if declared.kind is ROWS:
-            return {own: [v * (v != BLANK) for c, v in uses if c == own] for own, _ in uses}
+            wanted: dict[str, list[str]] = {}
+            for column, value in uses:
+                wanted.setdefault(column, []).append("" if value == BLANK else value)
+            return wanted
 
         def read(word: str) -> Any:
             if kind is str:
@@ -187,6 +192,10 @@ class Runner:
 
         values = [list(map(read, use)) if len(use) > 1 else read(use[0]) for use in uses]
         return values if declared.is_repeated else values[0]
+
+
+def _first_word(answers: Answers, name: str) -> str:
+    return answers[name][0][0] if answers.get(name) else ""
 
 
 def _stamp(word: str) -> object:

@@ -19,8 +19,8 @@ class Worker:
     def start(
         self,
         work: Callable[[Progress], _Made],
-        done: Callable[[_Made], object],
-        failed: Callable[[Exception], object],
+        done: Callable[[_Made], object] = lambda made: None,
+        failed: Callable[[Exception], object] = lambda error: None,
         shown: Progress = lambda rows, total: None,
         *,
         leaves_a_file: bool = False,

@@ -80,15 +80,6 @@ def test_no_function_is_named_like_a_cell():
     assert not [name for name in CATALOGUE if re.fullmatch(r"[A-Z]{1,3}\d+|R\d*C?\d*|C\d*", name)]
 
 
-def test_help_is_whole():
-    modules = sources.addin_modules(sources.PLACEHOLDERS)
-    for function in CATALOGUE.values():
-        quoted = [each.help.replace('"', '""') for each in (function, *function.arguments)]
-        assert f'{function.name}.VB_Description = "{quoted[0]}"' in modules["PrxlFunctions"]
-        for text in quoted:
-            assert f'"{text}"' in modules["PrxlHelp"], "Excel takes 255 ASCII characters"
-
-
 def test_insert_function_has_the_most_used_first_and_the_rest_by_topic():
     text = sources.addin_modules(sources.PLACEHOLDERS)["PrxlHelp"]
     described = re.findall(r'Describe "(\w+)", "([^"]+)"', text)

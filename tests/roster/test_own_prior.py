@@ -6,9 +6,7 @@ import pytest
 from scipy.special import ndtr, ndtri
 
 import prxl
-from prxl.udfs import call
-from prxl.udfs.catalogue import CATALOGUE
-from prxl.udfs.evaluation import diagnose
+from prxl.udfs import call, explain
 from prxl.workbook import change_report, report
 from tests.accuracy.simulated_tests import binomial, rasch
 from tests.decisions.simulated_programme import RELS
@@ -203,8 +201,8 @@ def test_cells_have_the_reports_local_ranks_and_explain_their_errors():
     found = call("LOCALRANK", *given)
     assert np.array(found[:60]) == pytest.approx(expected[:60].to_numpy())
     assert found[60:] == [["#N/A"] * 4] * 5
-    assert diagnose(CATALOGUE["LOCALRANK"], given, 0, 0) is None
-    assert "too small" in diagnose(CATALOGUE["LOCALRANK"], given, 61, 0)
+    assert explain("LOCALRANK", *given) is None
+    assert "too small" in explain("LOCALRANK", *given, row=61)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +219,7 @@ def test_cells_have_the_reports_local_ranks_and_explain_their_errors():
 )
 def test_what_would_spoil_a_whole_column_is_refused(name, given, why):
     assert call(name, *given) in ("#NUM!", "#VALUE!")
-    assert why in diagnose(CATALOGUE[name], given, 0, 0)
+    assert why in explain(name, *given)
 
 
 @pytest.mark.parametrize("school", list(simulated.SCHOOLS)[:3])

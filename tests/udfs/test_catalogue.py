@@ -94,6 +94,7 @@ def test_example_gives_its_stated_result(function):
 def test_help_fits_the_insert_function_dialog(function):
     for each in (function, *function.arguments):
         assert 0 < len(each.help) <= 255
+        assert each.help.isascii()
 
 
 def test_an_unknown_function_is_named():

@@ -9,7 +9,6 @@ from prxl.core.domains import POSITIVE
 from prxl.udfs import call, explain
 from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import Kind
-from prxl.udfs.evaluation import evaluate
 from tests.support import column
 
 HIT = pytest.approx(0.6846, abs=5e-4)  # Table IB1, at reliability .9 and tolerance .1
@@ -103,9 +102,36 @@ def test_too_many_cells_are_refused_with_the_limit():
     assert "2,000,000" in explain("RETEST", *values)
 
 
-def test_a_refusal_that_no_cell_can_mend_is_the_whole_result():
+def test_a_refusal_that_no_cell_can_mend_is_the_whole_result(monkeypatch):
     def refuse(**_):
         POSITIVE.check("amount", np.array(-1.0))
 
-    function = replace(CATALOGUE["PRMEAN"], compute=refuse)
-    assert evaluate(function, (0.9, column(0.5, 0.6))) == "#NUM!"
+    monkeypatch.setitem(CATALOGUE, "PRMEAN", replace(CATALOGUE["PRMEAN"], compute=refuse))
+    assert call("PRMEAN", 0.9, column(0.5, 0.6)) == "#NUM!"
+
+
+@pytest.mark.parametrize(("rank", "bound"), [(1.0, ">99"), (100.0, ">99"), (0.0, "<1")])
+def test_the_advice_for_a_rank_of_0_or_100_keeps_it_at_its_own_end(rank, bound):
+    assert f'write "{bound}"' in explain("CUTCHANCE", 0.9, rank, 0.5)
+    assert f'write "{bound}"' in explain("PRBAND", 0.9, rank)
+    assert call("CUTCHANCE", 0.9, bound, 0.5) == pytest.approx(min(rank, 1), abs=1e-6)
+
+
+def test_a_bad_table_is_explained_before_a_blank_score():
+    values = (None, column(0, 1, "2-3"), column(1, 2, 1))
+    assert call("PERCENTILERANK", *values) == "#VALUE!"
+    assert '"2-3"' in explain("PERCENTILERANK", *values)
+
+
+@pytest.mark.parametrize("heading", ["Group", "ELL"])
+def test_groups_that_are_a_row_apart_from_their_responses_are_refused(heading):
+    responses, groups, _ = CATALOGUE["ITEMDIF"].example.arguments
+    groups = [["ELL" if group == "F" else "Other"] for (group,) in groups]
+    # The heading may be one of the groups' own names.
+    level = call("ITEMDIF", [["A", "B"], *responses], [[heading], *groups], "ELL")
+    assert level[1][1] == pytest.approx(-2.35 * np.log(4))
+    for apart in (
+        ([["A", "B"], *responses], [*groups, [None]]),
+        ([*responses, [None, None]], [["Group"], *groups]),
+    ):
+        assert "a row apart" in explain("ITEMDIF", *apart, "ELL")

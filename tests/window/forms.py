@@ -31,6 +31,8 @@ def save(form, path, force=False):
 
 
 def fault(form):
+    """The field that the error is beside, and its message."""
     with pytest.raises(InputError) as refusal:
         run(form)
-    return form.fault(refusal.value)
+    fields, message = form.fault(refusal.value)
+    return fields[0], message

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from prxl import InputError
 from prxl.reports import JOBS
 from prxl.reports.jobs import RUN
 from prxl.window.form import TICKED, Form
@@ -171,9 +172,16 @@ def test_each_columns_role_stands_above_it():
     ],
 )
 def test_an_error_is_beside_the_field_that_cures_it(command, name, typed, field, words):
-    found = fault(filled(command, EXAMPLES / f"simulated_{name}.csv", **typed))
-    assert (found.field, words in found.message) == (field, True), found.message
-    assert not re.search("--[a-z]|`", found.message)
+    beside, message = fault(filled(command, EXAMPLES / f"simulated_{name}.csv", **typed))
+    assert (beside, words in message) == (field, True), message
+    assert not re.search("--[a-z]|`", message)
+
+
+def test_every_field_that_an_error_advises_is_shown():
+    form = filled("report", MAP, percentile=[], score="TestRITScore", sem=3)
+    with pytest.raises(InputError) as refusal:
+        run(form)
+    assert {"norms", "local_norms"} <= set(form.fault(refusal.value).fields) - form.in_view
 
 
 def test_with_no_table_it_asks_for_one():
@@ -209,7 +217,7 @@ def test_tests_that_do_not_count_are_left_out_even_if_last_term_had_none(tmp_pat
 def test_what_belongs_to_one_term_is_asked_for_again(tmp_path):
     save(filled("change", TERMS, first="Fall", second="Spring", level=0.9), tmp_path / "change.csv")
     form = filled("change", TERMS)
-    assert (form.next_to_fill, fault(form).field) == ("first", "first")
+    assert (form.next_to_fill, fault(form)[0]) == ("first", "first")
     assert form.told(None)[:2] == [
         "As last time: Level.",
         "Not kept from last time: First term and Second term.",
@@ -254,7 +262,7 @@ def test_another_score_does_not_keep_the_guessed_sem():
 
 def test_a_roster_too_small_for_its_own_norms_is_asked_for_a_reliability(tmp_path):
     small = table(tmp_path, "\n".join(MAP.read_text().splitlines()[:7]))
-    assert fault(filled("report", small)).field == "rel"
+    assert fault(filled("report", small))[0] == "rel"
     assert run(filled("report", small, rel=0.9)).with_figures == 6
 
 

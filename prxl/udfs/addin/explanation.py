@@ -15,6 +15,7 @@ from prxl.udfs.addin.formula import (
     without_let,
 )
 from prxl.udfs.addin.placement import WHOLE_COLUMN, per_student, shows_first, summarises
+from prxl.udfs.arguments import as_rows
 from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.catalogue.why import usual_cause
 
@@ -67,12 +68,6 @@ def reason(source: CellFormula, place: Place, answers: Sequence[Sequence[Any]]) 
     )
 
 
-def _rows(value: Any) -> Sequence[Sequence[Any]]:
-    if not isinstance(value, list | tuple):
-        return [[value]]
-    return value if isinstance(value[0], list | tuple) else [value]
-
-
 def _own_position(
     rows: Sequence[Sequence[Any]], each: Invocation, place: Place
 ) -> tuple[int, int] | None:
@@ -88,7 +83,7 @@ def _own_position(
 def _is_reached(each: Invocation, values: dict[Expressions, Sequence[Any]], place: Place) -> bool:
     """False for a call in the branch of an IF that this cell does not take."""
     for text, wanted in each.setting.conditions:
-        rows = _rows(values.get((text,), [wanted])[0])
+        rows = as_rows(values.get((text,), [wanted])[0])
         if position := _own_position(rows, each, place):
             condition = rows[position[0]][position[1]]
             # Given an error, IF takes neither branch.
@@ -105,7 +100,7 @@ def _fault(
     # Excel answers this itself, without running the wrapper.
     if token == "#VALUE!" and not all(a.optional for a in function.arguments[len(arguments) :]):
         return f"An argument is missing: write {function.signature}."
-    rows = _rows(call(each.name, *arguments))
+    rows = as_rows(call(each.name, *arguments))
     count = len(rows) * (1 if function.results else len(rows[0]))
     if (
         count > 1

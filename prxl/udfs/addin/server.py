@@ -14,6 +14,7 @@ from prxl.udfs import call
 from prxl.udfs.addin import explanation, placement, ribbon, sources
 from prxl.udfs.addin.formula import CellFormula
 from prxl.udfs.addin.launch import spare_other_excels
+from prxl.udfs.arguments import as_rows
 from prxl.udfs.catalogue import CATALOGUE
 
 spare_other_excels()
@@ -24,13 +25,9 @@ _STAMP = sources.stamp()
 
 def _udf(compute: Callable[..., Any]) -> Callable[..., Any]:
     def udf(stamp, values):  # type: ignore[no-untyped-def]  # xlwings reads hints as converters
-        result = compute(*values) if stamp == _STAMP else sources.STALE
-        return result if isinstance(result, list) else [[result]]
+        return as_rows(compute(*values) if stamp == _STAMP else sources.STALE)
 
     return xw.func(xw.arg("stamp", "raw")(xw.arg("values", "raw")(xw.ret("raw")(udf))))
-
-
-press = _udf(ribbon.press)
 
 
 @_udf
@@ -48,6 +45,8 @@ def reason(source: Any, place: Any, answers: Any) -> str:
     return explanation.reason(CellFormula(*source), explanation.Place(*place), answers)
 
 
-lists_rows, shows_first = _udf(placement.lists_rows), _udf(placement.shows_first)
+press = _udf(ribbon.press)
+lists_rows = _udf(placement.lists_rows)
+shows_first = _udf(placement.shows_first)
 is_caught = _udf(placement.is_caught)
 globals().update({name: _udf(partial(call, name)) for name in CATALOGUE})

@@ -11,7 +11,7 @@ from prxl.udfs.addin.launch import SERVER, Launch
 from prxl.udfs.addin.ribbon import ribbon_xml
 from prxl.udfs.arguments import MAX_CELLS
 from prxl.udfs.catalogue import CATALOGUE, MOST_USED, TOPICS
-from prxl.udfs.declaration import Argument, Function, Kind
+from prxl.udfs.declaration import Argument, Function, Kind, literal
 
 ADDIN_NAME = "prxl.xlam"
 # What Python answers when the add-in that calls it was built from other sources.
@@ -21,44 +21,39 @@ GROUP_MARK, PART_MARK = "\x1e", "\x1f"
 PLACEHOLDERS = Launch("<Python's folder>\\pythonw.exe", "<the environment's folder>\\", "VERSION")
 
 # Microsoft Defender's rules that stop the add-in.
-PROCESS_RULE = "D4F940AB-401B-4EFC-AADC-AD5F3C50688A (no child processes from Office)"
-WIN32_RULE = "92E97FA1-2EDF-4476-BDD6-9DD0B4DDDC7B (no Win32 calls from macros)"
-
+_DEFENDER_RULES = {
+    "process_rule": "D4F940AB-401B-4EFC-AADC-AD5F3C50688A (no child processes from Office)",
+    "win32_rule": "92E97FA1-2EDF-4476-BDD6-9DD0B4DDDC7B (no Win32 calls from macros)",
+}
+_HANDWRITTEN = (
+    *("PrxlBridge", "PrxlCells", "PrxlPlace", "PrxlResults"),
+    *("PrxlExplain", "PrxlMacros", "PrxlLauncher", "PrxlRibbon"),
+)
 _GENERATED = "' Written by prxl from its catalogue of functions."
 _HIDDEN = ["Option Explicit", "Option Private Module", ""]
-_HELP_LIMIT = 255
 _KEYWORDS = {"error", "step"}
-
-
-def addin_modules(launch: Launch) -> dict[str, str]:
-    """The add-in's modules, by name."""
-    return _modules(launch, stamp())
 
 
 def workbook_modules() -> dict[str, str]:
     """The modules of a workbook that calls the add-in."""
-    forward = _handwritten("PrxlForward", addin=ADDIN_NAME, win32_rule=WIN32_RULE)
-    return _named({"PrxlFunctions": _wrappers(), "PrxlForward": forward})
+    return _named({"PrxlFunctions": _wrappers(), "PrxlForward": _handwritten("PrxlForward")})
 
 
 @cache
 def stamp() -> str:
     """A digest of the add-in. It goes with every call, so that a stale one gets no number."""
-    text = "".join(_modules(PLACEHOLDERS, "").values())
+    text = "".join(addin_modules(PLACEHOLDERS, digest="").values())
     return hashlib.sha256(text.encode() + ribbon_xml()).hexdigest()[:16]
 
 
-def _modules(launch: Launch, digest: str) -> dict[str, str]:
-    plain = ("PrxlBridge", "PrxlCells", "PrxlPlace", "PrxlResults", "PrxlExplain", "PrxlMacros")
-    rules = {"process_rule": PROCESS_RULE, "win32_rule": WIN32_RULE}
+def addin_modules(launch: Launch, digest: str | None = None) -> dict[str, str]:
+    """The add-in's modules, by name. They hold the stamp, unless given another `digest`."""
     return _named(
         {
             "PrxlFunctions": _wrappers(),
-            **{name: _handwritten(name) for name in plain},
-            "PrxlLauncher": _handwritten("PrxlLauncher", xlwings=launch.xlwings, **rules),
-            "PrxlSettings": _settings(launch, digest),
+            **{name: _handwritten(name, launch) for name in _HANDWRITTEN},
+            "PrxlSettings": _settings(launch, stamp() if digest is None else digest),
             "PrxlHelp": _help(),
-            "PrxlRibbon": _handwritten("PrxlRibbon"),
         }
     )
 
@@ -67,8 +62,9 @@ def _named(bodies: dict[str, str]) -> dict[str, str]:
     return {name: f'Attribute VB_Name = "{name}"\n{body}' for name, body in bodies.items()}
 
 
-def _handwritten(name: str, **fields: str) -> str:
+def _handwritten(name: str, launch: Launch = PLACEHOLDERS) -> str:
     text = files(__package__).joinpath(f"{name}.bas").read_text(encoding="ascii")
+    fields = {"addin": ADDIN_NAME, "xlwings": launch.xlwings, **_DEFENDER_RULES}
     return re.sub(r"\{\{(\w+)\}\}", lambda found: fields[found[1]], text)
 
 
@@ -93,7 +89,7 @@ def _wrapper(function: Function) -> list[str]:
     volatile = any(each.kind is Kind.REFERENCE for each in arguments)
     return [
         f"Public Function {name}({', '.join(declared)}) As Variant",
-        f"Attribute {name}.VB_Description = {_quoted(_brief(function.help))}",
+        f"Attribute {name}.VB_Description = {literal(function.help)}",
         *(["    Application.Volatile"] if volatile else []),
         *(f"    If IsMissing({each}) Then {each} = Empty" for each in parameters),
         f'    {name} = PrxlCall("{name}", Array({", ".join(parameters)}))',
@@ -119,9 +115,9 @@ def _help() -> str:
     lines = [*_HIDDEN, "Public Sub PrxlDescribeAll()"]
     for name, category in _categories().items():
         function = CATALOGUE[name]
-        helps = ", _\n        ".join(_quoted(_brief(each.help)) for each in function.arguments)
+        helps = ", _\n        ".join(literal(each.help) for each in function.arguments)
         lines.append(
-            f'    Describe "{name}", "{category}", {_quoted(_brief(function.help))}, Array( _\n'
+            f'    Describe "{name}", "{category}", {literal(function.help)}, Array( _\n'
             f"        {helps})"
         )
     return _text(
@@ -138,15 +134,9 @@ def _help() -> str:
     )
 
 
-def _brief(help_text: str) -> str:
-    """Help as Excel takes it: short, and in letters that every code page has."""
-    text = help_text.encode("ascii", "replace").decode()
-    return text if len(text) <= _HELP_LIMIT else text[: _HELP_LIMIT - 3] + "..."
-
-
 def _settings(launch: Launch, digest: str) -> str:
     spilling = {
-        name: _quoted("".join("1" if each.spills else "0" for each in function.arguments))
+        name: literal("".join("1" if each.spills else "0" for each in function.arguments))
         for name, function in CATALOGUE.items()
     }
     with_rows = {name: True for name, function in CATALOGUE.items() if function.results}
@@ -191,7 +181,7 @@ def _string_function(name: str, text: str) -> list[str]:
     wide = text.encode("utf-16-le", "surrogatepass")
     units = "".join(chr(unit) for unit in memoryview(wide).cast("H"))
     pieces = (
-        _quoted(plain) if plain else f"ChrW({ord(other)})"
+        literal(plain) if plain else f"ChrW({ord(other)})"
         for plain, other in re.findall(r"([ -~]{1,200})|(.)", units, re.DOTALL)
     )
     return [
@@ -201,7 +191,3 @@ def _string_function(name: str, text: str) -> list[str]:
         f"    {name} = built",
         "End Function",
     ]
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'

@@ -56,7 +56,8 @@ _EXAMPLE_CLASS = [[0.83, 0.85, 0.88, 0.89, 0.94, 0.96]]
 def _students(name: str, cells: Sequence[object]) -> dict[int, float | str]:
     """A range's percentiles by their places, with a bound as its text."""
     column = Column(name, without_repeated_headings(cells)[0])
-    points, students = np.full(len(cells), np.nan), dict[int, float | str]()
+    points = np.full(len(cells), np.nan)
+    students: dict[int, float | str] = {}
     for index, cell in enumerate(column.cells):
         if isinstance(cell, float) and 0 < cell < 1:
             students[index] = cell
@@ -64,7 +65,7 @@ def _students(name: str, cells: Sequence[object]) -> dict[int, float | str]:
         elif not is_blank(cell):
             place = column.place(index)
             raise_if_error(place, cell)
-            # Text with no digit is a code, and above the first student wording is a heading.
+            # Text with no digit is a code, and above the first student "Grade 3" is a heading.
             if isinstance(cell, str) and not (has_digit(cell) if students else is_data(cell)):
                 continue
             rank = read_cell(replace(OBSERVED, name=place, bound_as="centre"), cell)

@@ -23,7 +23,7 @@ from prxl.tables.cells import is_blank
 from prxl.tables.columns import Column, title_rows
 from prxl.tables.excel_errors import error_in
 from prxl.tables.score_tables import read_students
-from prxl.udfs.arguments import Block, per_student, read_cell, read_cells, refuse_summaries
+from prxl.udfs.arguments import Block, read_cell, read_cells, refuse_summaries
 from prxl.udfs.catalogue.shared import NORMS, ONE_INTERVAL_LEVEL, REL, SEMS
 from prxl.udfs.catalogue.two_forms import COUNTS, SCORES, distribution
 from prxl.udfs.declaration import Argument, Example, Function, Kind, one_of
@@ -62,8 +62,9 @@ _EXAMPLE = [[100], [110], [120], [150], [160], [190], [200]], 3, [[135, 175]]
 def _read_cuts(rows: Sequence[Sequence[Any]], scores: Array) -> Array:
     """Everyone's cuts, or a row for each student, with NaN where theirs cannot be read."""
     numbers = read_cells(_CUTS, Block.of(_CUTS.name, rows))[0]
-    filled = [(0, 0), *np.argwhere([[not is_blank(cell) for cell in row] for row in rows])]
-    height, width = np.max(filled, axis=0) + 1
+    # Blank rows below the cuts, and blank columns to their right, are cut off.
+    filled = np.argwhere([[not is_blank(cell) for cell in row] for row in rows])
+    height, width = filled.max(axis=0, initial=0) + 1
     if len(rows) == len(scores) > 1 and _is_each_students(numbers, scores):
         return numbers[:, :width]
     listed = _under_headings([row[:width] for row in rows[:height]])
@@ -72,8 +73,9 @@ def _read_cuts(rows: Sequence[Sequence[Any]], scores: Array) -> Array:
             f"cuts must be up to {MOST_CUTS} cut scores in one row or column, or have a row for "
             f"each of the {len(scores):,} rows of scores."
         )
-    cells = _under_headings([[cell] for row in listed for cell in row])
-    return np.array([read_cell(_CUTS, cell) for (cell,) in cells])
+    # A single row may start with a label, as a column may with a heading.
+    column = _under_headings([[cell] for row in listed for cell in row])
+    return np.array([read_cell(_CUTS, cell) for (cell,) in column])
 
 
 def _under_headings(rows: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
@@ -95,21 +97,19 @@ def _is_each_students(cuts: Array, scores: Array) -> bool:
     return bool(is_for_most)
 
 
-def _level_chance(scores: Array, sems: Array, cuts: Any, result: str = "over") -> list[Array]:
-    scores, sems = per_student(scores=scores, sems=sems)
+def _level_chance(scores: Array, sems: Array, cuts: Any, result: str = "over") -> Array:
     refuse_summaries(scores=scores)
-    chances = level_chance(scores, sems, _read_cuts(cuts, scores), result=result)
-    return np.hsplit(chances, chances.shape[1])
+    return level_chance(scores, sems, _read_cuts(cuts, scores), result=result).T
 
 
 def _level_share(scores: Any, sems: Any, cuts: Any, level: float = GROUP_LEVEL) -> Any:
     students, errors = _read_roster(scores, sems)
-    own = _read_cuts(cuts, students)
+    cut_scores = _read_cuts(cuts, students)
     # To leave such a student out would change the share, unseen.
-    is_lacking = ~np.isnan(students) & np.isnan(errors + own.sum(axis=-1))
+    is_lacking = ~np.isnan(students) & np.isnan(errors + cut_scores.sum(axis=-1))
     why = "but lacks an SEM or a cut score: fill that in, or clear the score"
     Column("scores", scores).refuse_first(is_lacking, why, NotAvailableError)
-    return np.transpose(level_share(students, errors, own, level)).tolist()
+    return np.transpose(level_share(students, errors, cut_scores, level)).tolist()
 
 
 def _cuts(argument: Argument, cells: Sequence[object]) -> list[float]:
@@ -117,6 +117,7 @@ def _cuts(argument: Argument, cells: Sequence[object]) -> list[float]:
 
 
 def _picked(found: Classification, result: str) -> Result:
+    """The figure that the `result` option names."""
     return getattr(found, result.replace("false", "false_"))
 
 

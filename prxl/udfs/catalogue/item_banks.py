@@ -44,19 +44,8 @@ def _calibration(
     responses: Sequence[Sequence[Any]], groups: Sequence[Any] = (), **given: Any
 ) -> list[list[Any]]:
     items = read_item_block(responses, blanks="zero")
-    # An argument left empty between two commas arrives as one blank.
-    if given.get("fixed") == [[None]]:
-        del given["fixed"]
     named = None if all(map(is_blank, groups)) else groups_beside(groups, responses, items)
     return headed(irt_items(items, groups=named, **_tables(given)).table(), unknown="")
-
-
-def _table(**given: Any) -> list[list[Any]]:
-    return headed(irt_table(**_tables(given)).table())
-
-
-def _link(**given: Any) -> list[list[float]]:
-    return [list(irt_link(**_tables(given)))]
 
 
 FUNCTIONS = (
@@ -104,7 +93,7 @@ FUNCTIONS = (
         "A form's raw-to-theta table, under a header: each raw score, its theta, theta's standard "
         "error, and the conditional SEM in raw points, which LEVELCHANCE and SCOREBAND take.",
         (replace(_X_ITEMS, name="items", help=f"The form's items, {_LAYOUT}"), _D),
-        _table,
+        lambda **given: headed(irt_table(**_tables(given)).table()),
         Example(
             (_X,),
             [
@@ -133,7 +122,7 @@ FUNCTIONS = (
             ),
             _D,
         ),
-        _link,
+        lambda **given: [list(irt_link(**_tables(given)))],
         Example((_X, _Y), [[1, 1]]),
         python="irt_link",
     ),

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from prxl.core.errors import UnreadableError
 from prxl.reliability.coefficients import (
     SAMPLE_ALPHA,
@@ -66,10 +68,6 @@ def _reliability(method: str | None = None, strata: Sequence[object] = (), **blo
     return item_reliability(items, strata=named).stratified
 
 
-def _statistics(**block: Any) -> list[list[Any]]:
-    return headed(item_statistics(read_item_block(**block)).table())
-
-
 def _dif(
     responses: Sequence[Sequence[Any]], groups: Sequence[Cell], focal: Sequence[Cell], **block: Any
 ) -> list[list[Any]]:
@@ -87,8 +85,22 @@ def groups_beside(groups: Sequence[Cell], responses: Sequence[Any], items: ItemS
     """Each student's group. The responses' header, if they have one, may be beside the groups'."""
     for cell in set(groups):
         raise_if_error("groups", cell)
-    above = len(responses) - len(items.kept) if len(groups) == len(responses) else 0
-    return list(map(value_key, groups[above:]))
+    keys = list(map(value_key, groups))
+    if len(groups) != len(responses) or not any(keys):
+        return keys
+    above = len(responses) - len(items.kept)
+    # Ranges of one height may still be a row apart. Only one then has a heading, and the other
+    # runs a row further down.
+    has_heading = keys.count(keys[max(above - 1, 0)]) == 1
+    overrun = np.flatnonzero(keys)[-1] - above - np.flatnonzero(items.kept)[-1]
+    if (above and not has_heading and overrun == -1) or (
+        has_heading and not above and overrun == 1
+    ):
+        raise UnreadableError(
+            "groups and responses seem to be a row apart: start both at their headings, or both "
+            "at the first student."
+        )
+    return keys[above:]
 
 
 def _sems(
@@ -137,7 +149,7 @@ FUNCTIONS = (
         "with the total and with the rest, alpha without it, and a flag if it looks miskeyed or "
         "weak.",
         (RESPONSES, *_READING),
-        _statistics,
+        lambda **block: headed(item_statistics(read_item_block(**block)).table()),
         Example(
             (_EXAMPLE,),
             [

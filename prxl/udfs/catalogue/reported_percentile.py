@@ -16,7 +16,7 @@ from prxl.core.domains import CLOSED_PROPORTION
 from prxl.core.typed import has_digit
 from prxl.tables.cells import Cell, value_key
 from prxl.tables.excel_errors import raise_if_error
-from prxl.udfs.arguments import per_student, read_cell, refuse_summaries
+from prxl.udfs.arguments import read_cell, refuse_summaries
 from prxl.udfs.catalogue.shared import (
     ANY_CUT,
     CUT,
@@ -32,6 +32,12 @@ from prxl.udfs.catalogue.shared import (
 )
 from prxl.udfs.declaration import Argument, Example, Function, Kind, one_of
 
+_RANK_OR_BOUND = replace(
+    OBSERVED,
+    help='The percentile on the student\'s report, such as 94% or 0.94, or a bound such as ">99". '
+    'Write ">=99" for a 99 where ranks stop at 99.',
+    bound_as="edge",
+)
 _RANGE_END = Argument(
     "range_end",
     "If the rank is only known to lie in a range from observed, its other end. Where whole ranks "
@@ -39,37 +45,30 @@ _RANGE_END = Argument(
     domain=CLOSED_PROPORTION,
     optional=True,
     default="observed",
-    bound_from="observed",
+    bound_from=_RANK_OR_BOUND,
 )
 _SCORE = Argument("score", "The student's score.")
-_MAY_BE_BOUND = (
-    'The percentile on the student\'s report, such as 94% or 0.94, or a bound such as ">99". Write '
-    '">=99" for a 99 where ranks stop at 99.'
-)
 
 
 def _roster_chance(
     rel: Array, observed: Array, cut: Array, range_end: Array, group: Group = "auto"
 ) -> Array:
-    ranks, ends, rels, cuts = per_student(observed=observed, end=range_end, rel=rel, cut=cut)
-    refuse_summaries(observed=100 * ranks)
+    refuse_summaries(observed=100 * observed)
     if not isinstance(group, str) or has_digit(group):
         group = read_cell(GROUP, group)
-    read = GroupRanks.with_caps(ranks, ranks, np.where(np.isnan(ends), ranks, ends))
-    return chances_in_roster(rels, read, cuts, group)[:, np.newaxis]
+    ends = np.where(np.isnan(range_end), observed, range_end)
+    return chances_in_roster(rel, GroupRanks.with_caps(observed, observed, ends), cut, group)
 
 
 def _local_rank(
-    scores: Array, sem: Array, cut: float | None = None, groups: Sequence[Cell] = (None,)
+    scores: Array, sem: Array, cut: float | None = None, groups: Sequence[Cell] = ()
 ) -> list[Array]:
-    scores, sem = per_student(scores=scores, sem=sem)
     refuse_summaries(scores=scores)
     for cell in set(groups):
         raise_if_error("groups", cell)
-    # An argument left empty arrives as one blank.
-    keys = None if list(groups) == [None] else [value_key(cell) or None for cell in groups]
-    found = local_rank(scores, sem, cut, keys)
-    return [each[:, np.newaxis] for each in found[: 3 if cut is None else 4]]
+    keys = [value_key(cell) or None for cell in groups]
+    *band, chance = local_rank(scores, sem, cut, keys or None)
+    return band if cut is None else [*band, chance]
 
 
 FUNCTIONS = (
@@ -78,7 +77,7 @@ FUNCTIONS = (
         "The chance that a student reported at one percentile is really over a cut.",
         (
             REL,
-            replace(OBSERVED, help=_MAY_BE_BOUND, bound_as="edge"),
+            _RANK_OR_BOUND,
             CUT,
             one_of(
                 "method",
@@ -97,7 +96,7 @@ FUNCTIONS = (
         "A band around a reported percentile: its low and high ends, side by side.",
         (
             REL,
-            replace(OBSERVED, help=_MAY_BE_BOUND, bound_as="centre"),
+            replace(_RANK_OR_BOUND, bound_as="centre"),
             LEVEL,
             one_of(
                 "method",

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from prxl.accuracy.sittings import PRACTICE, SITTINGS, sittings_chance
 from prxl.core.arrays import Array
 from prxl.core.domains import CLOSED_PROPORTION, POSITIVE, PROPORTION, TOLERANCE
@@ -54,8 +52,7 @@ _SCREEN_RESULT = one_of(
 
 
 def _sittings_chance(observed: Array, range_end: Array, **settings: Array) -> Array:
-    given = dict(zip(settings, per_student(**settings), strict=True))
-    return sittings_chance(observed=observed, range_end=range_end, **given)[:, np.newaxis]
+    return sittings_chance(observed=observed, range_end=range_end, **per_student(**settings))
 
 
 def _retest_accuracy(result: str = "sensitivity", **policy: Any) -> Array:

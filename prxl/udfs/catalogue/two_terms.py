@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from prxl.accuracy.change import rank_change, score_change
 from prxl.accuracy.growth import growth_chance
 from prxl.accuracy.normed_test import NormedTest
@@ -13,7 +11,7 @@ from prxl.core.arrays import Array
 from prxl.core.domains import POSITIVE
 from prxl.core.errors import blaming
 from prxl.tables.cells import is_blank
-from prxl.udfs.arguments import per_student, refuse_summaries
+from prxl.udfs.arguments import refuse_summaries
 from prxl.udfs.catalogue.shared import NORM_TABLES, OBSERVED, REL, normed_test
 from prxl.udfs.declaration import Argument, Example, Function, Kind, with_default
 
@@ -40,10 +38,9 @@ def _two_tests(**ranges: Sequence[object]) -> tuple[NormedTest, NormedTest]:
         return test, normed_test(**second, sems=sems)
 
 
-def _growth_chance(**given: Array) -> Array:
-    columns = dict(zip(given, per_student(**given), strict=True))
-    refuse_summaries(first=columns["first"], second=columns["second"])
-    return growth_chance(**columns)[:, np.newaxis]
+def _growth_chance(first: Array, second: Array, **others: Array) -> Array:
+    refuse_summaries(first=first, second=second)
+    return growth_chance(first, second, **others)
 
 
 FUNCTIONS = (
