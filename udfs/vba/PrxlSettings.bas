@@ -4,7 +4,7 @@ Option Explicit
 Option Private Module
 
 Public Const PRXL_SERVER As String = "prxl.udfs.addin.server"
-Public Const PRXL_STAMP As String = "138381911ae00d49"
+Public Const PRXL_STAMP As String = "b6095a6c82ba4e4f"
 Public Const PRXL_STALE As String = "#STALE"
 Public Const PRXL_MAX_CELLS As Long = 2000000
 Public Const PRXL_MAX_CELLS_TEXT As String = "2,000,000"
