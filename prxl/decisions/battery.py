@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -65,19 +65,17 @@ class Battery:
 
     def _refuse_impossible(self) -> None:
         """Name the fewest tests whose true scores could not correlate as they would have to."""
-        everyone, true = range(len(self.rels)), self.true
-        for tests in (each for size in everyone[1:] for each in combinations(everyone, size + 1)):
+        size, true = len(self.rels), self.true
+        for tests in chain(*(combinations(range(size), some) for some in range(2, size + 1))):
             if np.linalg.eigvalsh(true[np.ix_(tests, tests)])[0] >= -ROUNDING:
                 continue
-            if len(tests) > 2:
-                why = "each pair is possible, but not all of them together"
-            else:
-                most = np.floor(1000 * np.sqrt(self.rels[list(tests)].prod())) / 1000
-                why = f"they allow up to {most:g} either way, not {true[tests]:g}"
+            why = "correlations impossible: each pair is possible, but not all of them together"
+            if len(tests) == 2:
+                r, most = true[tests], np.floor(1000 * self.rels[[*tests]].prod() ** 0.5) / 1000
+                why = f"correlation impossible: they allow up to {most:g} either way, not {r:g}"
             raise OutOfRangeError(
-                f"The reliabilities of {self.listed(tests)} make their correlation"
-                f"{'s' * (len(tests) > 2)} impossible: {why}. Give correlations as observed, with "
-                "no correction for attenuation."
+                f"The reliabilities of {self.listed(tests)} make their {why}. Give correlations as "
+                "observed, with no correction for attenuation."
             )
 
 

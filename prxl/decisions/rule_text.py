@@ -64,6 +64,8 @@ def read_rule(
 
 
 class _RuleReader:
+    """Takes a rule's text from the left. Each truth table has an axis for every possible hurdle."""
+
     def __init__(
         self,
         text: str,
@@ -80,7 +82,7 @@ class _RuleReader:
         if (word := re.sub(r"[\s-]", "", text).lower()) in SIMPLE_RULES:
             self.rest = word if "mean" in word else f" {word} ".join(numbers)
         else:
-            longest_first = sorted(enumerate(names), key=lambda each: -len(each[1]))
+            longest_first = sorted(enumerate(names), key=lambda named: -len(named[1]))
             self._spellings = longest_first + self._spellings
 
     def joined(self) -> Truths:
@@ -134,8 +136,8 @@ class _RuleReader:
         return tuple(sorted(tests))
 
     def _hurdle(self, tests: tuple[int, ...], *, is_raw: bool) -> Truths:
-        own = self._take(_CUT)
-        cuts = {self._read_cut(own[1])} if own else {self._cuts[test] for test in tests}
+        stated = self._take(_CUT)
+        cuts = {self._read_cut(stated[1])} if stated else {self._cuts[test] for test in tests}
         if len(cuts) > 1:
             raise UnreadableError(
                 "A mean has one cut, but its tests' cuts differ: give them the same one, or put it "
@@ -143,7 +145,8 @@ class _RuleReader:
             )
         hurdle = Hurdle(tests, cuts.pop(), is_raw and len(tests) > 1)
         names = ", ".join(self._names[test] for test in tests)
-        subject = names if len(tests) == 1 else f"the {'raw ' * is_raw}mean of {names}"
+        mean = "raw mean" if is_raw else "mean"
+        subject = names if len(tests) == 1 else f"the {mean} of {names}"
         self.wording += f"{subject} at the {ordinal(hurdle.cut)}"
         if hurdle not in self.hurdles:
             self.hurdles.append(hurdle)

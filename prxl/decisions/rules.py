@@ -65,36 +65,37 @@ class SelectionRule:
     ) -> None:
         size = len(battery.rels)
         each_cut = for_each_test("cuts", cuts, size, PROPORTION).tolist()
+        self.hurdles, self._passes, self.wording = read_rule(
+            text, battery.names, each_cut, read_cut
+        )
         self.battery, self._weights = battery, weights
-        rule = read_rule(text, battery.names, each_cut, read_cut)
-        self.hurdles, self._passes, self.wording = rule
-        if weights is not None and all(len(each.tests) == 1 for each in self.hurdles):
-            raise UnreadableError("Weights count only in a mean, and this rule has none.")
-        shares = for_each_test("weights", 1 if weights is None else weights, size, POSITIVE)
-        self._shares = shares
+        self._shares = for_each_test("weights", 1 if weights is None else weights, size, POSITIVE)
         if weights is not None:
-            self.wording += f", with weights of {' to '.join(f'{each:g}' for each in shares)}"
-        sums = np.array([np.isin(range(size), each.tests) * shares for each in self.hurdles])
-        self._sums = sums / sums.sum(axis=1, keepdims=True)
+            if all(len(hurdle.tests) == 1 for hurdle in self.hurdles):
+                raise UnreadableError("Weights count only in a mean, and this rule has none.")
+            self.wording += f", with weights of {' to '.join(f'{n:g}' for n in self._shares)}"
+        sums = np.array([np.isin(range(size), hurdle.tests) for hurdle in self.hurdles])
+        self._sums = sums * self._shares / (sums @ self._shares)[:, np.newaxis]
         # The covariances of the hurdles' sums.
         self._reported = self._sums @ battery.reported @ self._sums.T
         self._true = self._sums @ battery.true @ self._sums.T
-        reported_sd, true_sd = (np.sqrt(abs(c.diagonal())) for c in (self._reported, self._true))
-        if true_sd.min() ** 2 < ROUNDING:
-            tests = battery.listed(self.hurdles[true_sd.argmin()].tests)
+        if self._true.diagonal().min() < ROUNDING:
+            tests = battery.listed(self.hurdles[self._true.diagonal().argmin()].tests)
             raise OutOfRangeError(
                 f"By these figures, all students have the same true score on {tests}, or the same "
                 "mean, so nobody truly ranks higher: check the reliabilities and correlations."
             )
-        z = ndtri([each.cut for each in self.hurdles])
-        z = np.where([each.is_raw for each in self.hurdles], z / reported_sd, z)
+        reported_sd, true_sd = np.sqrt([self._reported.diagonal(), self._true.diagonal()])
+        z = ndtri([hurdle.cut for hurdle in self.hurdles])
+        z = np.where([hurdle.is_raw for hurdle in self.hurdles], z / reported_sd, z)
         self._reported_cuts, self._true_cuts = z * reported_sd, z * true_sd
 
     def is_met(self, ranks: Array) -> Truths:
         """Whether each student's row of percentiles, from 0 to 1, meets the rule as reported."""
         # Far enough out to outweigh any other test in a mean, and still finite.
         z = np.clip(ndtri(ranks), -1e100, 1e100)
-        return self._passes[tuple((z @ self._sums.T >= self._reported_cuts - ROUNDING).T * 1)]
+        is_over = z @ self._sums.T >= self._reported_cuts - ROUNDING
+        return self._passes[tuple(is_over.T.astype(int))]
 
     def at_intake(self, joining: Joining, ranks: Array, intake: int) -> "SelectionRule":
         """A simple rule on these tests, whose one cut admits as nearly `intake` as ties allow."""
@@ -109,15 +110,21 @@ class SelectionRule:
         cut = np.clip(cuts[abs(admitted - intake).argmin()], LEAST_SHARE, 1 - LEAST_SHARE)
         return SelectionRule(self.battery, cut, joining, weights)
 
-    def chance(self, observed: Array, sides: NDArray[np.int_], group: Population) -> Array:
+    def chance(self, observed: Array, ends: Array, group: Population) -> Array:
         """Each student's chance of truly qualifying, or NaN if they have no score.
 
         observed: A row of percentiles for each student, with NaN for a missing one.
-        sides: 1 for a rank that is known only to be above that percentile, and -1 for below.
+        ends: 1 for a rank that is known only to be above that percentile, and 0 for below.
         """
+        if observed.shape[1:] != (tests := len(self.battery.rels),):
+            raise UnreadableError(
+                f"observed has {plural(observed.shape[-1], 'column')}, but there are {tests} "
+                "tests: give a row for each student, and a column for each test."
+            )
         z, result = ndtri(observed), np.full(len(observed), np.nan)
-        kinds = np.where(np.isnan(z), _MISSING, sides)
-        patterns = kinds @ 4 ** np.arange(z.shape[1])
+        kinds = np.where(np.isnan(z), _MISSING, (ends == 1).astype(int) - (ends == 0))
+        # One number for each way in which ranks can be exact, bounded or missing.
+        patterns = kinds @ 4 ** np.arange(tests)
         for pattern in set(patterns.tolist()):
             rows = (patterns == pattern).nonzero()[0]
             if (kinds[rows[0]] != _MISSING).any():
@@ -159,6 +166,7 @@ class SelectionRule:
         qualified = pattern_chance(self._passes, margins[1], true, LEAST_SHARE).item()
         if (least := min(selected, qualified)) < LEAST_SHARE:
             raise OutOfRangeError("Under one student in a billion meets the rule: check the cuts.")
+        # A true sum's covariance with a reported one is the same as with a true one.
         joint = np.vstack([np.hstack([reported, true]), np.hstack([true, true])])
         twice = np.multiply.outer(self._passes, self._passes)
         both = min(pattern_chance(twice, np.vstack([*margins]), joint, least).item(), least)
@@ -198,22 +206,8 @@ def rule_chance(
     chosen = _read(rels, correlations, cuts, rule, weights, labels_of(observed)[-1:])
     ranks, ends = ranks_and_ends(observed, range_end)
     centre = one_number("group", group, PROPORTION) or NATIONAL_GROUP
-    chances = chances_under(chosen, np.atleast_2d(ranks), ends, centre)
-    if ranks.ndim < 2:
-        return chances.item()
-    return labelled_like(observed, chances)
-
-
-def chances_under(rule: SelectionRule, observed: Array, range_end: Array, group: float) -> Array:
-    """`rule_chance`, for a rule that is already read and percentiles that are already checked."""
-    tests = len(rule.battery.rels)
-    if observed.shape[1:] != (tests,):
-        raise UnreadableError(
-            f"observed has {plural(observed.shape[-1], 'column')}, but there "
-            f"are {tests} tests: give a row for each student, and a column for each test."
-        )
-    sides = (range_end == 1).astype(int) - (range_end == 0)
-    return rule.chance(observed, sides, Population.of_norms(rule.battery, group))
+    chances = chosen.chance(np.atleast_2d(ranks), ends, Population.of_norms(chosen.battery, centre))
+    return chances.item() if ranks.ndim < 2 else labelled_like(observed, chances)
 
 
 def rule_accuracy(

@@ -74,14 +74,15 @@ class Selection:
     @classmethod
     def of(cls, rule: SelectionRule, ranks: GroupRanks, group: Group, level: float) -> "Selection":
         """Work out whether each student meets the rule as reported, and their chance."""
-        own, basis = roster_population(rule.battery, ranks) if group == "auto" else (None, None)
-        population = own or Population.of_norms(rule.battery, mean_of(group))
+        fitted, basis = roster_population(rule.battery, ranks) if group == "auto" else (None, None)
+        population = fitted or Population.of_norms(rule.battery, mean_of(group))
         # A printed 99 is reported as 99, whatever lies behind it. A bound such as ">50" is not.
         is_inner = (ranks.rank > 0.01) & (ranks.rank < 0.99)
         lowest = np.nan_to_num(np.where(is_inner & (ranks.low == 0), 0, ranks.rank), nan=0)
         highest = np.nan_to_num(np.where(is_inner & (ranks.high == 1), 1, ranks.rank), nan=1)
-        verdicts = np.select([rule.is_met(lowest), ~rule.is_met(highest)], [0, 1], 2)
-        reported = np.array([*AsReported], object)[verdicts]
+        reported = np.array([AsReported.OPEN] * len(lowest), object)
+        reported[rule.is_met(lowest)] = AsReported.YES
+        reported[~rule.is_met(highest)] = AsReported.NO
         chances = _chances(rule, ranks, population)
         return cls(rule, group, level, population, basis, ranks, reported, chances)
 
@@ -96,9 +97,11 @@ class Selection:
     @cached_property
     def calls(self) -> NDArray[np.object_]:
         """Each student's `TrueStanding`, or None."""
-        tail = (1 - self.level) / 2
-        cases = [np.isnan(self.chances), self.chances > 1 - tail, self.chances < tail]
-        return np.array([*TrueStanding, None])[np.select(cases, [3, 0, 2], 1)]
+        calls, tail = np.full(len(self), None), (1 - self.level) / 2
+        calls[~np.isnan(self.chances)] = TrueStanding.CLOSE
+        calls[self.chances > 1 - tail] = TrueStanding.QUALIFIES
+        calls[self.chances < tail] = TrueStanding.DOES_NOT
+        return calls
 
     @cached_property
     def complete(self) -> "Selection":
@@ -119,19 +122,21 @@ class Selection:
 
     def alternatives(self) -> list[Alternative]:
         """AND, OR and the mean, each admitting as many with every score as the rule does."""
-        ranks, own = self.complete.ranks, self.complete.reported == AsReported.YES
+        ranks, is_admitted = self.complete.ranks, self.complete.reported == AsReported.YES
+        if is_admitted.all() or not is_admitted.any():
+            return []
         found = []
-        for name in _COMPARED if 0 < own.sum() < len(own) else ():
-            rule = self.rule.at_intake(name, ranks.rank, int(own.sum()))
+        for name in _COMPARED:
+            rule = self.rule.at_intake(name, ranks.rank, int(is_admitted.sum()))
             meets, chances = rule.is_met(ranks.rank), _chances(rule, ranks, self.population)
-            expected = _expected(chances[meets], chances[~meets])
-            found.append(Alternative(name, rule.hurdles[0].cut, expected, int(own[meets].sum())))
+            expected, in_common = _expected(chances[meets], chances[~meets]), is_admitted & meets
+            found.append(Alternative(name, rule.hurdles[0].cut, expected, int(in_common.sum())))
         return found
 
 
 def _chances(rule: SelectionRule, ranks: GroupRanks, population: Population) -> Array:
-    sides = (ranks.high == 1).astype(int) - (ranks.low == 0)
-    return rule.chance(np.where(sides < 0, ranks.high, ranks.low), sides, population)
+    inner, outer = ranks.edges
+    return rule.chance(inner, outer, population)
 
 
 def _expected(admitted: Array, left_out: Array) -> Expected:

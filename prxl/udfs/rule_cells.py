@@ -1,5 +1,6 @@
 """The worksheet functions whose arguments describe a rule over several tests."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from prxl.accuracy.observed import NATIONAL_GROUP
 from prxl.core.arrays import Array
 from prxl.core.domains import POSITIVE, PROPORTION, Domain
 from prxl.decisions.battery import SOME_RELIABILITY, Battery
-from prxl.decisions.rules import SelectionRule, chances_under
+from prxl.decisions.population import Population
+from prxl.decisions.rules import SelectionRule
 from prxl.decisions.two_stages import screen_accuracy
 from prxl.tables.cells import is_blank
 from prxl.udfs.arguments import read_cell
@@ -19,7 +21,7 @@ from prxl.udfs.remembered import remembered
 _ANY = Argument("correlations", "", domain=Domain(proportion=True), optional=True)
 
 
-def _numbers(name: str, domain: Domain, cells: list[Any]) -> tuple[float, ...]:
+def _numbers(name: str, domain: Domain, cells: Sequence[Any]) -> tuple[float, ...]:
     argument = Argument(name, "", domain=domain)
     return tuple(read_cell(argument, cell) for cell in cells)
 
@@ -31,14 +33,13 @@ def _rule_in(
     correlations: list[list[Any]],
     cuts: list[Any],
     rule: object = "and",
-    weights: list[Any] | None = None,
+    weights: Sequence[Any] = (),
 ) -> SelectionRule:
     battery = Battery.of(
         _numbers("rels", SOME_RELIABILITY, rels),
         [[read_cell(_ANY, cell) for cell in row] for row in correlations],
     )
-    is_weighted = weights is not None and not all(map(is_blank, weights))
-    shares = _numbers("weights", POSITIVE, weights or []) if is_weighted else None
+    shares = None if all(map(is_blank, weights)) else _numbers("weights", POSITIVE, weights)
     return SelectionRule(battery, _numbers("cuts", PROPORTION, cuts), rule, shares)
 
 
@@ -46,7 +47,8 @@ def chance_in_cells(
     observed: Array, range_end: Array, group: float = NATIONAL_GROUP, **described: Any
 ) -> Array:
     """RULECHANCE."""
-    return chances_under(_rule_in(**described), observed, range_end, group)[:, np.newaxis]
+    rule = _rule_in(**described)
+    return rule.chance(observed, range_end, Population.of_norms(rule.battery, group))[:, np.newaxis]
 
 
 def accuracy_in_cells(result: str = "sensitivity", **described: Any) -> float:

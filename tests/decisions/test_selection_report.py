@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 import prxl
 from prxl.workbook import selection_report
@@ -133,6 +133,19 @@ def test_another_grade_is_left_out_of_every_file_and_another_term_only_out_of_it
     assert out["Meets the rule"].tolist() == ["No", "Incomplete", "Incomplete"]
 
 
+@pytest.mark.parametrize("heading", ["Teacher", "SchoolID", "Homeroom", "class name"])
+def test_another_class_does_not_come_back_from_a_file_that_lacks_the_column(select, heading):
+    files = {"a.csv": f"ID,{heading},A\n1,X,95\n2,Y,95", "b.csv": "ID,B\n1,95\n2,95"}
+    out = select(files=files, id="ID", where={heading: "X"}, rule="or", **PAIR)[1]
+    assert out.ID.tolist() == [1]
+
+
+def test_those_with_no_score_are_not_among_the_students_whose_chances_are_added(select):
+    made = select(files={"in.csv": "ID,A,B\n1,50,50\n2,,99\n3,,\n4,,\n5,,"}, **PAIR)[0]
+    assert "For 1 student the scores on file cannot decide it: expect about 1 " in made.finding
+    assert made.finding.endswith("There is no score at all for 3 students.")
+
+
 def test_rows_that_differ_lose_none_of_their_values(select):
     files = {
         "a.csv": "ID,Name,Grade,Form,A\n1,S1,3,X,92\n2,S2,,,95",
@@ -159,6 +172,13 @@ TWO_TERMS = "ID,Term,A,B\n1,Fall,90,90\n1,Spring,91,92"
             {"id": "ID", "where": {"Grade": 3, "School": "South"}},
             "No student meets every condition",
         ),
+        (["ID,A,B\n1,90,90", "ID,A\n2,50\n1,91"], {"id": "ID"}, "row 3 has 1, who is in .*in0"),
+        (["ID,A,B\n1,90,90", "ID,C\n1,90"], {"id": "ID"}, "One file has none of the tests"),
+        (["ID,T,PR\n1,A,90"], {"id": "ID", "test_column": "T"}, "needs `percentile`"),
+        (["ID,T,PR\n1,A,90"], {"id": "ID", "test_column": "T", "percentile": "PR"}, "'T' .A"),
+        (["A,B\n90,90"], {"test": [("A", 0.9, 90)]}, "not 1. For one test"),
+        (["A,B\n90,90"], {"test": [("A", 0.9, 90), ("B=a", 0.9, 90)]}, "a name of its own"),
+        (["A,B\n90,90"], {"correlation": [("A", "B", 0.6), ("B", "A", 0.5)]}, "has already"),
         (["A,B\n90,9\n50,5"], {}, "'B' has nothing above 9.*unit='points'"),
         (["ID,A,B\n1,90,90", "ID,A,Bee\n2,90,90"], {"id": "ID"}, "it has no B"),
         (
@@ -217,6 +237,29 @@ def test_the_summary_tells_of_no_one_child(tmp_path):
     assert 77 not in summary()
     alone = summary(where={"ID": "S0"})
     assert all(isinstance(cell, str) and "S0" not in cell for cell in alone if cell is not None)
+
+
+def test_the_summary_gives_no_expected_count_for_a_lone_student(tmp_path):
+    # One student's record is incomplete, and of those with both scores just one is admitted.
+    roster = pd.DataFrame(
+        {"A": [95, 96, 88, *range(40, 60)], "B": [95, None, None, *range(40, 60)]}
+    )
+    made = selection_report(roster, tmp_path / "out.xlsx", rule="or", **PAIR)
+    cells = [cell for row in openpyxl.load_workbook(made.file)["Summary"].values for cell in row]
+    assert any(str(cell).endswith("the scores on file cannot decide it.") for cell in cells)
+    assert "This rule" not in cells
+
+
+def test_weights_decide_a_mean_and_its_chance(select):
+    weight = [("B", 1), ("A", 3)]
+    out = select(files={"in.csv": "A,B\n96,60\n60,96"}, rule="mean", weight=weight, **PAIR)[1]
+    # 3 A + B has a variance of 13.6, of which 1 is error, so its 90th is at 4.73. A's 96th is 1.75.
+    assert out["Meets the rule"].tolist() == ["Yes", "No"]
+    reported, true = np.array([[[1, 0.6], [0.6, 1]], [[0.9, 0.6], [0.6, 0.9]]])
+    slopes = np.linalg.solve(reported, true @ [3, 1])
+    margins = ndtri([[0.96, 0.6], [0.6, 0.96]]) @ slopes - ndtri(0.9) * 12.6**0.5
+    expected = ndtr(margins / (12.6 - slopes @ true @ [3, 1]) ** 0.5)
+    assert out[CHANCE].tolist() == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_hidden_column_that_lands_in_a_csv_file_is_pointed_out(tmp_path):

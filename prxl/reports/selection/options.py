@@ -109,16 +109,16 @@ class Criteria:
 
     def __init__(self, asked: SelectionOptions) -> None:
         tests = _shaped("test", asked.test, "a name", "a reliability", "a cut")
-        if not 2 <= len(tests) <= MOST_TESTS:
+        if not 2 <= (count := len(tests)) <= MOST_TESTS:
+            hint = " For one test, use the report on who is over the cut." if count == 1 else ""
             raise UnreadableError(
-                f"Give {option('test')} for each of 2 to {MOST_TESTS} tests, not {len(tests)}."
-                + " For one test, use the report on who is over the cut." * (len(tests) == 1)
+                f"Give {option('test')} for each of 2 to {MOST_TESTS} tests, not {count}.{hint}"
             )
         parted = [str(name).partition("=") for name, _, _ in tests]
         names = [name.strip() for name, _, _ in parted]
         sources = [(source or name).strip() for name, _, source in parted]
-        for each in (names, sources):
-            if len(set(map(name_key, each)) - {""}) < len(tests):
+        for spellings in (names, sources):
+            if len(set(map(name_key, spellings)) - {""}) < count:
                 raise UnreadableError(f"Each {option('test')} needs a name of its own.")
         self.names, self.sources, self._text, self._unit = names, sources, asked.rule, asked.unit
         self.rels = [_number("test", rel, SOME_RELIABILITY, "reliability") for _, rel, _ in tests]
@@ -143,20 +143,22 @@ class Criteria:
         pairs = combinations(range(len(self.names)), 2)
         if not (missing := [pair for pair in pairs if np.isnan(self.correlations[pair])]):
             return
-        found = [round(own_correlation(ranks, pair), 2) for pair in missing]
-        own = [[self.names[a], self.names[b], r] for (a, b), r in zip(missing, found, strict=True)]
-        offer = (
-            " If these students are a whole year group, and not only those who were nominated, "
-            f"their own figures will do: {option('correlation', own)}"
+        names, found = self.names, [round(own_correlation(ranks, pair), 2) for pair in missing]
+        offered = [[names[a], names[b], r] for (a, b), r in zip(missing, found, strict=True)]
+        message = (
+            f"There is no {option('correlation')} for {offered[0][0]} and {offered[0][1]}: give "
+            "each pair's, from a manual or a study."
         )
-        raise UnreadableError(
-            f"There is no {option('correlation')} for {own[0][0]} and {own[0][1]}: give each "
-            "pair's, from a manual or a study." + offer * (not np.isnan(found).any())
-        )
+        if not np.isnan(found).any():
+            message += (
+                " If these students are a whole year group, and not only those who were nominated, "
+                f"their own figures will do: {option('correlation', offered)}"
+            )
+        raise UnreadableError(message)
 
 
 def _shaped(keyword: str, entries: Repeated, *parts: str) -> Repeated:
-    if any(isinstance(each, str | float | int) or len(each) != len(parts) for each in entries):
+    if any(isinstance(entry, str | float | int) or len(entry) != len(parts) for entry in entries):
         raise UnreadableError(f"Each entry of {option(keyword)} must be {and_list(parts)}.")
     return entries
 

@@ -40,8 +40,8 @@ def leaning_of(selection: Selection) -> str:
     return leaning(selection.group, [selection.basis])
 
 
-def finding(selection: Selection) -> str:
-    """The result, in a few sentences that name nobody."""
+def finding(selection: Selection, fewest: int = 0) -> str:
+    """The result, in a few sentences that name nobody. A page gives its `fewest`, for privacy."""
     admitted, wrongly, missed = selection.expected
     among = f"{_about(wrongly, 'wrong admission')} among them, and " if admitted else ""
     text = (
@@ -49,12 +49,18 @@ def finding(selection: Selection) -> str:
         f"the rule as reported. Since tests have error, expect {among}"
         f"{_about(missed, 'student')} left out who would truly qualify."
     )
-    if undecided := (selection.reported == AsReported.OPEN).sum():
+    # Those with no score have no chance, so they add nothing to the number expected.
+    unscored, qualified = np.isnan(selection.chances).sum(), selection.undecided_qualified
+    if undecided := (selection.reported == AsReported.OPEN).sum() - unscored:
+        text += f" For {plural(undecided, 'student')} the scores on file cannot decide it"
+        # To expect all or none of a few students would tell of each one.
+        is_told = undecided >= fewest or 0 < round(qualified) < undecided
         text += (
-            f" For {plural(undecided, 'student')} the scores on file cannot decide it: expect "
-            f"{_about(selection.undecided_qualified, 'student')} among them to qualify."
+            f": expect {_about(qualified, 'student')} among them to qualify." if is_told else "."
         )
-    return text
+    return (
+        f"{text} There is no score at all for {plural(unscored, 'student')}." if unscored else text
+    )
 
 
 def _about(expected: float, noun: str) -> str:
@@ -70,9 +76,9 @@ def summary_page(
     fewest: int,
 ) -> doc.Page:
     """`source` says whose results they are."""
-    is_admitted = np.where(selection.calls.astype(bool), selection.reported == AsReported.YES, -1)
-    privacy = Privacy(0 * is_admitted, is_admitted, fewest=fewest)
-    told, is_enough = finding(selection), privacy.has_enough()
+    is_admitted = np.where(np.isnan(selection.chances), -1, selection.reported == AsReported.YES)
+    privacy = Privacy(np.zeros_like(is_admitted), is_admitted, fewest=fewest)
+    told, is_enough = finding(selection, fewest), privacy.has_enough()
     if not privacy.shows():
         side = "meet" if selection.expected.admitted > NEAR_NONE else "do not meet"
         alike = f"{ALL_ALIKE} of the {len(selection):,} students {side} the rule as reported."
@@ -99,11 +105,11 @@ def _counts(selection: Selection, fewest: int) -> Iterator[doc.Block]:
     """The students by whether they meet the rule as reported, and by their call."""
     rows, privacy = [], privacy_of(np.full(len(selection), None), selection.calls, fewest=fewest)
     for met, label in _REPORTED.items():
-        own = np.flatnonzero(selection.reported == met)
-        if own.size or met is not AsReported.OPEN:
-            calls = Counter(selection.calls[own])
-            shown = (calls[call] if privacy.shows(own) else _WITHHELD for call in TrueStanding)
-            rows.append([label, len(own), *shown])
+        students = np.flatnonzero(selection.reported == met)
+        if students.size or met is not AsReported.OPEN:
+            calls, is_shown = Counter(selection.calls[students]), privacy.shows(students)
+            shown = (calls[call] if is_shown else _WITHHELD for call in TrueStanding)
+            rows.append([label, len(students), *shown])
     header = ["As reported", "Students", *map(str, TrueStanding)]
     yield doc.Figures(header, rows, [None, *[doc.COUNT_FORMAT] * 4], header_lines=2)
     if any(_WITHHELD in row for row in rows):
@@ -122,14 +128,14 @@ def _other_rules(
         admitted, wrongly, missed = expected
         return [label, admitted, wrongly, missed, wrongly + missed, in_common]
 
-    complete = len(selection.complete)
-    if not alternatives or complete < fewest:
+    complete, chosen = len(selection.complete), selection.complete.expected
+    # The errors expected among one student are that child's own chance.
+    intakes = [chosen.admitted, *(other.expected.admitted for other in alternatives)]
+    if not alternatives or complete < fewest or {1, complete - 1} & set(intakes):
         return
-    own = selection.complete.expected
-    rows = [row("This rule", own, own.admitted)]
-    rows += [
-        row(_RULES[a.rule].format(ordinal(a.cut, 1)), a.expected, a.in_common) for a in alternatives
-    ]
+    rows = [row("This rule", chosen, chosen.admitted)]
+    for rule, cut, expected, in_common in alternatives:
+        rows.append(row(_RULES[rule].format(ordinal(cut, 1)), expected, in_common))
     errors = "Wrongly admitted", "Missed", "Errors in all"
     header = "Rule", "Admitted", *errors, "Also meet this rule"
     yield doc.heading("Other rules, for the same number of places")
@@ -145,8 +151,8 @@ def _other_rules(
 def _tests(selection: Selection, fewest: int) -> Iterator[doc.Block]:
     """Each test's figures and each pair's."""
     battery, ranks = selection.rule.battery, selection.ranks.rank
-    known = [own[~np.isnan(own)] for own in ranks.T]
-    medians = [100 * np.median(own) if len(own) >= fewest else None for own in known]
+    known = [test[~np.isnan(test)] for test in ranks.T]
+    medians = [100 * np.median(test) if len(test) >= fewest else None for test in known]
     rows = list(zip(battery.names, battery.rels, map(len, known), medians, strict=True))
     header = ["Test", "Reliability", "Students with a score", "Median percentile"]
     yield doc.heading("The tests")

@@ -21,7 +21,7 @@ from prxl.reports.options import group_option, level_option
 from prxl.reports.pages import picking_remarks
 from prxl.reports.result import Part, labels_at
 from prxl.reports.selection import pages
-from prxl.reports.selection.candidates import Candidates, ResultFile, read_files
+from prxl.reports.selection.candidates import Candidates, read_files
 from prxl.reports.selection.options import Criteria, SelectionOptions
 from prxl.tables.accounts import account_lines
 from prxl.tables.cells import Cell, Marks, Row, as_text, is_blank, name_key, value_key
@@ -45,13 +45,12 @@ class SelectionReport(GroupedResult[SelectionOptions]):
     def __init__(
         self, asked: SelectionOptions, candidates: Candidates, selection: Selection
     ) -> None:
-        own, table = _copied(candidates), candidates.tables[0]
-        super().__init__(asked, _table_of(own, candidates, asked), candidates.tables)
-        self._selection, self._two_names = selection, candidates.two_names
+        who, table = _copied(candidates), candidates.tables[0]
+        super().__init__(asked, _table_of(who, candidates, asked), candidates.tables)
+        self._selection, self._candidates = selection, candidates
         self.accounts = candidates.accounts
-        self._sources = [(file.table.numbers, file.owners) for file in candidates.files]
         added = list(_answers(candidates, selection))
-        self.listed = doc.LongList("Students", own, added, range(len(own)), 1, csv_style(table))
+        self.listed = doc.LongList("Students", who, added, range(len(who)), 1, csv_style(table))
         if len(candidates.tables) == 1:
             self.labels = labels_at(table, table.numbers.searchsorted(candidates.numbers))
         reported, calls = Counter(selection.reported), Counter(selection.calls)
@@ -59,9 +58,9 @@ class SelectionReport(GroupedResult[SelectionOptions]):
         self.calls = {call: calls[call] for call in TrueStanding}
         self.expected, self.finding = selection.expected, pages.finding(selection)
         self.undecided_qualified = selection.undecided_qualified
-        remarks = candidates.remarks + Counter({_UNSCORED: calls[None]})
-        self._notes = sum((each.remarks() for each in candidates.ranks), remarks)
-        self.remarks = dict(sum((Counter(each.counts) for each in self.accounts), self._notes))
+        notes = candidates.remarks + Counter({_UNSCORED: calls[None]})
+        self._notes = sum((test.remarks() for test in candidates.ranks), notes)
+        self.remarks = dict(sum((Counter(file.counts) for file in self.accounts), self._notes))
         self.gather()
 
     @cached_property
@@ -75,7 +74,8 @@ class SelectionReport(GroupedResult[SelectionOptions]):
         return Measure(self._selection.calls.astype(bool), share)
 
     def numbers_of(self, rows: Rows) -> list[Rows]:
-        return [numbers[np.isin(owners, rows)] for numbers, owners in self._sources]
+        files = zip(self._candidates.tables, self._candidates.owners, strict=True)
+        return [table.numbers[np.isin(owners, rows)] for table, owners in files]
 
     def pages(self, part: Part, rows: Rows) -> Iterator[doc.Page]:
         asked, selection = self.asked, self._selection.take(rows)
@@ -88,7 +88,7 @@ class SelectionReport(GroupedResult[SelectionOptions]):
 
     def shortlists(self, rows: Rows, listed: doc.LongList) -> Iterator[doc.LongList]:
         selection = self._selection.take(rows)
-        who = [own for at in identifying(self.table) if not (own := listed.own[at]).is_hidden]
+        who = [listed.own[at] for at in identifying(self.table) if not listed.own[at].is_hidden]
         is_likely = np.isin(selection.calls, [TrueStanding.QUALIFIES, TrueStanding.CLOSE])
         is_listed = is_likely | (selection.reported == AsReported.YES)
         yield shortlist(pages.LIST, who, listed.added[:-1], is_listed, selection.chances)
@@ -97,7 +97,7 @@ class SelectionReport(GroupedResult[SelectionOptions]):
         yield from (*self.wrote(), self.finding, pages.leaning_of(self._selection))
         yield from picking_remarks({"": self._selection.basis})
         yield " ".join(count_lines({call.value: count for call, count in self.calls.items()}))
-        yield from account_lines(self.accounts) + self._two_names
+        yield from account_lines(self.accounts) + self._candidates.two_names
         yield from self.group_lines()
         yield from count_lines(self._notes) + self.hidden_remark("named")
         yield f"Options: {self.options}"
@@ -108,8 +108,8 @@ def selection_report(asked: SelectionOptions) -> SelectionReport:
     """Say who meets a rule over several tests, and each student's chance of truly meeting it.
 
     An option of several words is a list of tuples, as in test=[("Ability", 0.95, 95), ...]. Among
-    several files, a condition in `where` applies to those that have its column. One on the school
-    or the grade leaves the other students out of every file.
+    several files, a condition in `where` applies to those that have its column. One on the school,
+    grade, class or teacher leaves the other students out of every file.
     """
     group, level = group_option(asked.group, asked.unit), level_option(asked.level)
     criteria = Criteria(asked)
@@ -123,8 +123,8 @@ def _table_of(
     columns: list[doc.ListColumn], candidates: Candidates, asked: SelectionOptions
 ) -> Table:
     """The columns that say who each student is, as one table with a row for each."""
-    first, cells = candidates.tables[0], np.column_stack([each.cells for each in columns])
-    header: Row = first.header_row[0], [each.name for each in columns]
+    first, cells = candidates.tables[0], np.column_stack([column.cells for column in columns])
+    header: Row = first.header_row[0], [column.name for column in columns]
     frame = pd.DataFrame(cells, pd.Index(candidates.numbers), dtype=object)
     table = Table(first.name, header, frame, {}, [], first.reading, first.separator, Marks(), None)
     roles = {role: list(map(table.find, names)) for role, names in group_roles(asked).items()}
@@ -133,19 +133,22 @@ def _table_of(
 
 def _copied(candidates: Candidates) -> list[doc.ListColumn]:
     """Who each student is. A heading that several files have is one column."""
-    sources: dict[int | str, list[tuple[ResultFile, int]]] = {}
-    for file in candidates.files:
-        ids, header = file.table.roles["id"], file.table.header
-        keys = [*range(len(ids)), *(name_key(header[at]) for at in file.shown)]
-        for key, at in zip(keys, [*ids, *file.shown], strict=True):
-            sources.setdefault(key, []).append((file, at))
+    sources: dict[int | str, list[tuple[Table, int, Rows]]] = {}
+    for file, owners in zip(candidates.files, candidates.owners, strict=True):
+        # IDs go by their order, since the files may head them differently.
+        ids = dict(enumerate(file.table.roles["id"]))
+        shown = [(name_key(file.table.header[at]), at) for at in file.shown]
+        for key, at in (*ids.items(), *shown):
+            sources.setdefault(key, []).append((file.table, at, owners))
     has_ids = candidates.tables[0].roles["id"]
     columns = [] if has_ids else [figures("Row", candidates.numbers, 9, "0")]
-    for each in sources.values():
-        cells = np.concatenate([file.table.column(at) for file, at in each])
-        students = np.concatenate([file.owners for file, _ in each])
-        (first, at), cells = each[0], _by_student(cells, students, candidates.size)
-        columns.append(copied(first.table, at, cells, is_text=True))
+    for parts in sources.values():
+        cells = np.concatenate([table.column(at) for table, at, _ in parts])
+        students = np.concatenate([owners for _, _, owners in parts])
+        table, at, _ = parts[0]
+        columns.append(
+            copied(table, at, _by_student(cells, students, candidates.size), is_text=True)
+        )
     return columns
 
 
@@ -155,13 +158,12 @@ def _by_student(cells: Cells, students: Rows, size: int) -> Cells:
     cells, students = cells[firsts], students[firsts]
     found[students] = cells
     differing = np.flatnonzero(np.bincount(students)[students] > 1)
-    for rows in grouped(students[differing]):
+    for rows in (differing[places] for places in grouped(students[differing])):
         different: dict[str, Cell] = {}
-        for cell in filterfalse(is_blank, cells[differing[rows]]):
+        for cell in filterfalse(is_blank, cells[rows]):
             different.setdefault(value_key(cell), cell)
-        shown = list(different.values())
-        one = "; ".join(map(as_text, shown)) if len(shown) > 1 else next(iter(shown), None)
-        found[students[differing[rows[0]]]] = one
+        shown = list(different.values()) or [None]
+        found[students[rows[0]]] = "; ".join(map(as_text, shown)) if shown[1:] else shown[0]
     return found
 
 
@@ -177,6 +179,6 @@ def _answers(candidates: Candidates, selection: Selection) -> Iterator[doc.ListC
     yield figures("Chance of truly meeting it", selection.chances.round(4), 17, CHANCE_FORMAT)
     calls = mapped(lambda call: call and str(call), selection.calls)
     yield doc.ListColumn("Call", calls, 17, highlighted=(TrueStanding.CLOSE,))
-    lacks = np.isnan(selection.ranks.rank).T
-    absent = mapped(lambda *own: ", ".join(compress(names, own)), *lacks)
+    is_missing = np.isnan(selection.ranks.rank)
+    absent = mapped(lambda *lacks: ", ".join(compress(names, lacks)), *is_missing.T)
     yield doc.ListColumn("No score on", absent, 18, most_width=30)
