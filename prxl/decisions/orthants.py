@@ -27,8 +27,13 @@ LEAST_SHARE = 1e-9
 _NOTHING = 1e-13
 # A variable with no variance passes if it is at its cut, give or take rounding.
 _AT_THE_CUT = 1e-9
-# A limit that every normal variable is under, and a part of a result that is left out.
-_CERTAIN, _NEGLIGIBLE = 40.0, 1e-10
+# Each variable gets this much variance of its own. Plackett's integral would miscount where
+# collinear ones' cuts meet in a point, as those of two tests and their raw mean do.
+_OWN_VARIANCE = 1e-11
+# A limit that every normal variable is under.
+_CERTAIN = 40.0
+# A chance or a correlation under this is left out. When sampling, so is a chance under the second.
+_NEGLIGIBLE, _NEGLIGIBLE_SAMPLED = 1e-9, 2e-5
 # Against far finer rules, these nodes are within 1e-7, even where the variables are collinear.
 _FEWEST_NODES, _MOST_NODES, _CROWDING = 4, 32, 4
 # Enough values to spread NumPy's overhead, and few enough to stay in the processor's cache.
@@ -43,44 +48,50 @@ _SHIFTS = np.random.default_rng(0).random((len(_STEPS), _COPIES, 1))
 _TINY = 1e-300
 
 
-def pattern_chance(
-    passes: Truths, margins: Array, covariance: Array, scale: Array | float = 1.0
-) -> Array:
+def pattern_chance(passes: Truths, margins: Array, covariance: Array) -> Array:
     """The chance that normal variables pass 0 in a pattern that the truth table `passes` marks.
 
     margins: The variables' means, with an axis for the variables and one for the cases.
     covariance: Their covariances, with a last axis for the cases, which may be of length 1.
-    scale: What each result will be divided by, which says how small a term may be left out.
 
     >>> either = np.array([[False, True], [True, True]])
     >>> pattern_chance(either, np.zeros((2, 1)), np.array([[[1], [0.5]], [[0.5], [1]]])).round(4)
     array([0.6667])
     """
-    table, stakes = passes.astype(float)[..., np.newaxis], np.ones(margins.shape[1]) / scale
-    return _without_twins(table, *_standardised(margins, covariance), stakes).clip(0, 1)
+    table = passes.astype(float)[..., np.newaxis]
+    return _without_twins(table, *_standardised(margins, covariance)).clip(0, 1)
 
 
 def chance_given(passes: Truths, margins: Array, covariance: Array) -> Array:
     """`pattern_chance` of the last variables, given that all those before them pass.
 
-    It is NaN where that is all but impossible. `covariance` is the same for every case.
+    It is NaN where that is all but impossible. `covariance` is the same for every case, and no
+    variable's pass may count against the pattern.
     """
-    given, covariance = len(margins) - passes.ndim, covariance[..., np.newaxis]
-    condition = all_pass(given)
-    together = np.multiply.outer(condition, passes)
-    both, share = np.full(margins.shape[1], np.nan), np.ones(margins.shape[1])
-    if len(margins) > _MOST_EXACT:
-        both, share = _sampled(together, condition, *_standardised(margins, covariance))
-    left = np.flatnonzero(np.isnan(both))
-    step = _at_once(_CASES_AT_ONCE, len(margins))
-    for start in range(0, len(left), step):
-        cases = left[start : start + step]
-        if given:
-            known = margins[:given, cases], covariance[:given, :given]
-            share[cases] = pattern_chance(condition, *known, LEAST_SHARE)
-        scale = np.maximum(share[cases], LEAST_SHARE)
-        both[cases] = pattern_chance(together, margins[:, cases], covariance, scale)
-    return np.minimum(both / np.where(share < LEAST_SHARE, np.nan, share), 1)
+    limits, correlations = _standardised(margins, covariance[..., np.newaxis])
+    given, is_sampled = len(limits) - passes.ndim, len(limits) > _MOST_EXACT
+    condition, share = all_pass(given), np.ones(limits.shape[1])
+    if given:
+        share = _in_blocks(condition, limits[:given], correlations[:given, :given])
+        share[share < LEAST_SHARE] = np.nan
+    # Most students are so far from the cuts that the pattern is settled, and needs no integral.
+    reach = -ndtri(share * (_NEGLIGIBLE_SAMPLED if is_sampled else _NEGLIGIBLE))
+    surely, perhaps = (passes[tuple((limits[given:] > end).astype(int))] for end in (reach, -reach))
+    chances = np.where(np.isnan(share), np.nan, surely)
+    together, left = np.multiply.outer(condition, passes), np.flatnonzero(surely != perhaps)
+    if is_sampled and left.size:
+        chances[left] = _sampled(together, condition, limits[:, left], correlations[..., 0])
+        left = left[np.isnan(chances[left])]
+    if left.size:
+        chances[left] = _in_blocks(together, limits[:, left], correlations) / share[left]
+    return np.minimum(chances, 1)
+
+
+def _in_blocks(passes: Truths, limits: Array, correlations: Array) -> Array:
+    """`pattern_chance` for any number of cases that share their correlations."""
+    step = _at_once(_CASES_AT_ONCE, len(limits))
+    blocks = (limits[:, start : start + step] for start in range(0, limits.shape[1], step))
+    return np.concatenate([pattern_chance(passes, block, correlations) for block in blocks])
 
 
 def all_pass(variables: int) -> Truths:
@@ -109,11 +120,12 @@ def _standardised(margins: Array, covariance: Array) -> tuple[Array, Array]:
     return limits, correlations
 
 
-def _without_twins(table: Array, limits: Array, correlations: Array, stakes: Array) -> Array:
+def _without_twins(table: Array, limits: Array, correlations: Array) -> Array:
     """Two variables that are really one are a step at the easier limit, and one at the harder."""
     ones, others = np.nonzero(correlations.min(axis=-1) > 1 - _NOTHING)
     if (ones == others).all():
-        return _expected(table, limits, correlations, stakes)
+        own = _OWN_VARIANCE * np.eye(len(limits))[..., np.newaxis]
+        return _expected(table, limits, (1 - _OWN_VARIANCE) * correlations + own)
     pair = [ones[ones < others][0], others[ones < others][0]]
     (neither, other_only), (one_only, both) = np.moveaxis(table, pair, (0, 1))
     between = np.where(limits[pair[0]] < limits[pair[1]], other_only, one_only)
@@ -122,14 +134,14 @@ def _without_twins(table: Array, limits: Array, correlations: Array, stakes: Arr
 
     def step(limit: Array, before: Array, after: Array) -> Array:
         table = np.array(np.broadcast_arrays(before, after))
-        return _without_twins(table, np.array([limit, *limits[rest]]), correlations, stakes)
+        return _without_twins(table, np.array([limit, *limits[rest]]), correlations)
 
     harder, easier = np.sort(limits[pair], axis=0)
     return step(easier, neither, between) + step(harder, np.zeros(1), both - between)
 
 
-def _expected(table: Array, limits: Array, correlations: Array, stakes: Array) -> Array:
-    """The table's mean. `stakes` are what each mean will be multiplied by, in the end."""
+def _expected(table: Array, limits: Array, correlations: Array) -> Array:
+    """The table's mean."""
     if len(limits) == 1:
         return table[0] + (table[1] - table[0]) * ndtr(limits[0])
     if len(limits) == 2:
@@ -145,11 +157,13 @@ def _expected(table: Array, limits: Array, correlations: Array, stakes: Array) -
     others = _others(len(limits))[first]
     effect = _effect(table, first)
     apart = table.take(0, first) + effect * ndtr(limits[first])
-    total = _expected(apart, limits[others], correlations[others][:, others], stakes)
+    total = _expected(apart, limits[others], correlations[others][:, others])
     path, step = _path(closeness), _at_once(_PAIRS_AT_ONCE // limits[0].size, len(limits))
-    for start in range(0, len(others), step):
-        places = np.arange(len(others))[start : start + step]
-        total = total + _gain(effect, limits, correlations, stakes, first, places, path)
+    # Given a test's true score, its reported one is linked to nothing.
+    links = abs(correlations[first, others]).reshape(len(others), -1).max(axis=1)
+    linked = np.flatnonzero(links > _NEGLIGIBLE)
+    for places in (linked[start : start + step] for start in range(0, len(linked), step)):
+        total = total + _gain(effect, limits, correlations, first, places, path)
     return total
 
 
@@ -194,7 +208,6 @@ def _gain(
     effect: Array,
     limits: Array,
     correlations: Array,
-    stakes: Array,
     first: int,
     places: NDArray[np.intp],
     path: tuple[Array, Array],
@@ -212,17 +225,6 @@ def _gain(
     # What is new in the first variable, once the second is known.
     surprise = (limits[first] - r * limits[second]) / spread
     density = np.exp(-(limits[second] ** 2 + surprise**2) / 2) / (2 * np.pi * spread)
-    factors = weights * correlations[first, second] * density
-    stakes, gains = stakes * abs(factors), np.zeros(factors.shape[2:])
-    # Most students are far from most cuts, and need no inner integral.
-    counts = stakes.reshape(-1, stakes.shape[-1]).sum(axis=0) > _NEGLIGIBLE
-    if not counts.any():
-        return gains
-    if not counts.all():
-        effect, limits, correlations, stakes, shares, r, spread, surprise, factors = (
-            part[..., counts] if part.shape[-1] > 1 else part
-            for part in (effect, limits, correlations, stakes, shares, r, spread, surprise, factors)
-        )
     # The rest of the variables, given that both of the pair are at their limits.
     on_second = correlations[rest, second][:, np.newaxis]
     on_surprise = (shares * correlations[rest, first][:, np.newaxis] - r * on_second) / spread
@@ -231,22 +233,21 @@ def _gain(
     for loadings in (on_second, on_surprise):
         covariance = covariance - loadings * loadings[:, np.newaxis]
     joint = np.stack([_effect(effect, at) for at in places], axis=len(rest))
-    inner = _expected(np.expand_dims(joint, len(rest)), *_standardised(margins, covariance), stakes)
-    gains[..., counts] = (factors * inner).sum(axis=(0, 1))
-    return gains
+    inner = _expected(np.expand_dims(joint, len(rest)), *_standardised(margins, covariance))
+    return (weights * correlations[first, second] * density * inner).sum(axis=(0, 1))
 
 
 def _sampled(together: Truths, condition: Truths, limits: Array, correlations: Array) -> Array:
-    """A row of chances for each of two truth tables, whose ratio is as exact as is promised.
+    """The ratio of two truth tables' chances, as exact as is promised.
 
     This is Genz's method (1992). Its points are fixed, so a case's answer never changes. It is NaN
     if it does not settle, as where the scores all but contradict each other.
     """
-    (size, cases), matrix = limits.shape, correlations[..., 0]
+    size, cases = limits.shape
     # Variables that are collinear need a little variance of their own, to be drawn in turn.
-    lift = _AT_THE_CUT - min(np.linalg.eigvalsh(matrix)[0], 0)
-    factor = np.linalg.cholesky(matrix + lift * np.eye(size)).astype(float)
-    sums, used = np.zeros((2, cases, _COPIES)), np.zeros(cases)
+    lift = 1e-9 - min(np.linalg.eigvalsh(correlations)[0], 0)
+    factor = np.linalg.cholesky(correlations + lift * np.eye(size)).astype(float)
+    sums, ratios = np.zeros((2, cases, _COPIES)), np.full(cases, np.nan)
     unsettled, start, stop = np.arange(cases), 0, _FIRST_POINTS
     while unsettled.size and stop <= _MOST_POINTS:
         # Folded, the integrand is periodic, which is what such points integrate best.
@@ -256,13 +257,13 @@ def _sampled(together: Truths, condition: Truths, limits: Array, correlations: A
             for total, table in zip(sums, (together, condition), strict=True):
                 chances = _at_points(table, limits[: table.ndim, rows, None, None], factor, points)
                 total[rows] += (stop - start) * chances.mean(axis=-1)
-        used[unsettled] = stop
         both, share = sums[:, unsettled] / (sums[1, unsettled].mean(axis=1, keepdims=True) + _TINY)
-        scatter = (both - share * both.mean(axis=1, keepdims=True)).std(axis=1, ddof=1)
-        unsettled = unsettled[scatter > _STANDARD_ERROR * np.sqrt(_COPIES)]
-        start, stop = stop, 2 * stop
-    used[unsettled] = np.nan
-    return sums.mean(axis=2) / used
+        ratio = both.mean(axis=1)
+        scatter = (both - share * ratio[:, np.newaxis]).std(axis=1, ddof=1)
+        is_settled = scatter <= _STANDARD_ERROR * np.sqrt(_COPIES)
+        ratios[unsettled[is_settled]] = ratio[is_settled]
+        unsettled, start, stop = unsettled[~is_settled], stop, 2 * stop
+    return ratios
 
 
 def _at_points(passes: Truths, limits: Array, factor: Array, points: Array) -> Array:

@@ -36,56 +36,47 @@ def cut_as_proportion(text: str) -> float:
     return PROPORTION.checked("A cut in the rule", number)
 
 
-def read_rule(
-    text: object,
-    names: Sequence[str],
-    cuts: Sequence[float],
-    read_cut: Callable[[str], float] = cut_as_proportion,
-) -> tuple[list[Hurdle], Truths, str]:
-    """The rule's hurdles, a truth table with an axis for passing each, and the rule spelt out.
+class RuleText:
+    """A rule's `hurdles`, the truth table `passes` with an axis for each, and its full `wording`.
 
-    >>> _, passes, wording = read_rule("2 OR ability >= 98th", ["Ability", "Maths"], [0.9, 0.9])
-    >>> passes.tolist(), wording
+    >>> read = RuleText("2 OR ability >= 98th", ["Ability", "Maths"], [0.9, 0.9])
+    >>> read.passes.tolist(), read.wording
     ([[False, True], [True, True]], 'Maths at the 90th or Ability at the 98th')
     """
-    if not isinstance(text, str) or len(text) > _LONGEST or text.count("(") > _DEEPEST:
-        raise UnreadableError(
-            f'The rule must be text such as "and", "or", "mean" or "1 and (2 or 3)", of up to '
-            f"{_LONGEST} characters and {_DEEPEST} brackets."
-        )
-    reader = _RuleReader(text, names, cuts, read_cut)
-    passes = reader.joined()
-    if reader.rest:
-        reader.refuse('"and" or "or"')
-    used = {test for hurdle in reader.hurdles for test in hurdle.tests}
-    if unused := [name for test, name in enumerate(names) if test not in used]:
-        raise UnreadableError(f"The rule leaves out test {unused[0]}: use it, or remove that test.")
-    return reader.hurdles, passes.reshape(passes.shape[: len(reader.hurdles)]), reader.wording
-
-
-class _RuleReader:
-    """Takes a rule's text from the left. Each truth table has an axis for every possible hurdle."""
 
     def __init__(
         self,
-        text: str,
+        text: object,
         names: Sequence[str],
         cuts: Sequence[float],
-        read_cut: Callable[[str], float],
+        read_cut: Callable[[str], float] = cut_as_proportion,
     ) -> None:
-        self.rest, self.wording = text.strip(), ""
+        if not isinstance(text, str) or len(text) > _LONGEST or text.count("(") > _DEEPEST:
+            raise UnreadableError(
+                'The rule must be text such as "and", "or", "mean" or "1 and (2 or 3)", of up to '
+                f"{_LONGEST} characters and {_DEEPEST} brackets."
+            )
+        self._rest, self.wording = text.strip(), ""
         self.hurdles: list[Hurdle] = []
         self._names, self._cuts, self._read_cut = names, cuts, read_cut
         numbers = [str(at + 1) for at in range(len(names))]
         self._spellings = list(enumerate(numbers))
         # A simple rule needs no names, which may be "2", "Mean" or "Reading and Writing".
         if (word := re.sub(r"[\s-]", "", text).lower()) in SIMPLE_RULES:
-            self.rest = word if "mean" in word else f" {word} ".join(numbers)
+            self._rest = word if "mean" in word else f" {word} ".join(numbers)
         else:
             longest_first = sorted(enumerate(names), key=lambda named: -len(named[1]))
             self._spellings = longest_first + self._spellings
+        # Until all are known, each truth table has an axis for as many hurdles as there may be.
+        passes = self._joined()
+        self.passes = passes.reshape(passes.shape[: len(self.hurdles)])
+        if self._rest:
+            self._refuse('"and" or "or"')
+        used = {test for hurdle in self.hurdles for test in hurdle.tests}
+        if unused := [name for test, name in enumerate(names) if test not in used]:
+            raise UnreadableError(f"The rule leaves out test {unused[0]}: use it, or remove it.")
 
-    def joined(self) -> Truths:
+    def _joined(self) -> Truths:
         passes, words = self._part(), set()
         while found := self._take(r"(and|or)\b"):
             words.add(word := found[1].lower())
@@ -98,8 +89,8 @@ class _RuleReader:
             )
         return passes
 
-    def refuse(self, wanted: str) -> NoReturn:
-        place = f"at {self.rest[:30]!r}" if self.rest else "at its end"
+    def _refuse(self, wanted: str) -> NoReturn:
+        place = f"at {self._rest[:30]!r}" if self._rest else "at its end"
         raise UnreadableError(f"The rule cannot be read {place}, where it needs {wanted}.")
 
     def _part(self) -> Truths:
@@ -108,12 +99,12 @@ class _RuleReader:
         if mean := self._take(r"(raw)?mean\b"):
             return self._hurdle(self._averaged(), is_raw=bool(mean[1]))
         if not self._take(r"\("):
-            self.refuse(f"a test ({', '.join(self._names)}), a mean or a bracket")
+            self._refuse(f"a test ({', '.join(self._names)}), a mean or a bracket")
         self.wording += "("
-        passes = self.joined()
+        passes = self._joined()
         self.wording += ")"
         if not self._take(r"\)"):
-            self.refuse('"and", "or" or a closing bracket')
+            self._refuse('"and", "or" or a closing bracket')
         return passes
 
     def _test(self) -> int | None:
@@ -129,10 +120,10 @@ class _RuleReader:
         tests: list[int] = []
         while not tests or self._take(r"[,;]|and\b"):
             if (test := self._test()) is None or test in tests:
-                self.refuse(f"each test of the mean, once ({', '.join(self._names)})")
+                self._refuse(f"each test of the mean, once ({', '.join(self._names)})")
             tests.append(test)
         if not self._take(r"\)"):
-            self.refuse("a comma or a closing bracket")
+            self._refuse("a comma or a closing bracket")
         return tuple(sorted(tests))
 
     def _hurdle(self, tests: tuple[int, ...], *, is_raw: bool) -> Truths:
@@ -156,6 +147,6 @@ class _RuleReader:
         return np.array([False, True]).reshape(shape)
 
     def _take(self, pattern: str) -> re.Match[str] | None:
-        if found := re.match(pattern, self.rest, re.IGNORECASE):
-            self.rest = self.rest[found.end() :].lstrip()
+        if found := re.match(pattern, self._rest, re.IGNORECASE):
+            self._rest = self._rest[found.end() :].lstrip()
         return found

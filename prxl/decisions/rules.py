@@ -27,7 +27,7 @@ from prxl.core.prose import plural
 from prxl.decisions.battery import ROUNDING, Battery, for_each_test
 from prxl.decisions.orthants import LEAST_SHARE, Truths, chance_given, pattern_chance
 from prxl.decisions.population import Population
-from prxl.decisions.rule_text import Joining, cut_as_proportion, read_rule
+from prxl.decisions.rule_text import Joining, RuleText, cut_as_proportion
 
 # Beside -1, 0 and 1, for a rank that is at most, exactly and at least a percentile.
 _MISSING = 2
@@ -65,10 +65,9 @@ class SelectionRule:
     ) -> None:
         size = len(battery.rels)
         each_cut = for_each_test("cuts", cuts, size, PROPORTION).tolist()
-        self.hurdles, self._passes, self.wording = read_rule(
-            text, battery.names, each_cut, read_cut
-        )
-        self.battery, self._weights = battery, weights
+        read = RuleText(text, battery.names, each_cut, read_cut)
+        self.hurdles, self._passes, self.wording = read.hurdles, read.passes, read.wording
+        self.battery = battery
         self._shares = for_each_test("weights", 1 if weights is None else weights, size, POSITIVE)
         if weights is not None:
             if all(len(hurdle.tests) == 1 for hurdle in self.hurdles):
@@ -99,7 +98,6 @@ class SelectionRule:
 
     def at_intake(self, joining: Joining, ranks: Array, intake: int) -> "SelectionRule":
         """A simple rule on these tests, whose one cut admits as nearly `intake` as ties allow."""
-        weights = self._weights if joining == "mean" else None
         if joining == "mean":
             sd = np.sqrt(self._shares @ self.battery.reported @ self._shares)
             standing = ndtr(ndtri(ranks) @ self._shares / sd)
@@ -108,7 +106,9 @@ class SelectionRule:
         cuts, students = np.unique(standing.round(12), return_counts=True)
         admitted = students[::-1].cumsum()[::-1]
         cut = np.clip(cuts[abs(admitted - intake).argmin()], LEAST_SHARE, 1 - LEAST_SHARE)
-        return SelectionRule(self.battery, cut, joining, weights)
+        return SelectionRule(
+            self.battery, cut, joining, self._shares if joining == "mean" else None
+        )
 
     def chance(self, observed: Array, ends: Array, group: Population) -> Array:
         """Each student's chance of truly qualifying, or NaN if they have no score.
@@ -162,14 +162,14 @@ class SelectionRule:
         """The rule's accuracy among all students."""
         reported, true = self._reported[..., np.newaxis], self._true[..., np.newaxis]
         margins = -np.array([self._reported_cuts, self._true_cuts])[..., np.newaxis]
-        selected = pattern_chance(self._passes, margins[0], reported, LEAST_SHARE).item()
-        qualified = pattern_chance(self._passes, margins[1], true, LEAST_SHARE).item()
+        selected = pattern_chance(self._passes, margins[0], reported).item()
+        qualified = pattern_chance(self._passes, margins[1], true).item()
         if (least := min(selected, qualified)) < LEAST_SHARE:
             raise OutOfRangeError("Under one student in a billion meets the rule: check the cuts.")
         # A true sum's covariance with a reported one is the same as with a true one.
         joint = np.vstack([np.hstack([reported, true]), np.hstack([true, true])])
         twice = np.multiply.outer(self._passes, self._passes)
-        both = min(pattern_chance(twice, np.vstack([*margins]), joint, least).item(), least)
+        both = min(pattern_chance(twice, np.vstack([*margins]), joint).item(), least)
         return RuleAccuracy(both / qualified, 1 - both / selected, selected, qualified)
 
 

@@ -75,13 +75,14 @@ def screen_accuracy(
             "of its reliability: give the observed correlation."
         ),
     )
-    margins = centre / root - ndtri(cut), centre * validity / rel - ndtri(screen_cut)
+    truly, on_screen = centre / root - ndtri(cut), centre * validity / rel - ndtri(screen_cut)
     on_test = centre - ndtri(cut)
-    qualified, tested = ndtr(margins[0]), ndtr(margins[1])
-    selected = both_below(margins[1], on_test, validity)
-    _refuse_rare(np.minimum(selected, qualified), cut)
-    both = in_blocks(_all_three, *margins, on_test, root, validity, nodes=16)
-    both = np.minimum(both, np.minimum(selected, qualified))
+    qualified, tested = ndtr(truly), ndtr(on_screen)
+    selected = both_below(on_screen, on_test, validity)
+    _refuse_rare(least := np.minimum(selected, qualified), cut)
+    both = np.minimum(
+        in_blocks(_all_three, truly, on_screen, on_test, root, validity, nodes=16), least
+    )
     # The share tested does not depend on the cut, but must take its shape and its blanks.
     tested = np.where(np.isnan(cut), np.nan, tested)
     return ScreenAccuracy(both / qualified, 1 - both / selected, selected, tested)
@@ -95,10 +96,11 @@ def _refuse_rare(share: Array, cut: Array) -> None:
 
 def _all_three(*columns: Array) -> Array:
     """The share who truly qualify, pass the screener and pass the test."""
+    # A blank must not reach the integral, so any number stands in for it.
     *margins, root, validity = np.nan_to_num(np.hstack(columns).T, nan=0.5)
     ones, with_truth = np.ones_like(root), np.minimum(validity / root, 1)
     covariance = [[ones, with_truth, root], [with_truth, ones, validity], [root, validity, ones]]
-    return pattern_chance(all_pass(3), np.array(margins), np.array(covariance), LEAST_SHARE)
+    return pattern_chance(all_pass(3), np.array(margins), np.array(covariance))
 
 
 @elementwise(rel=RELIABILITY, cut=PROPORTION, sittings=SITTINGS, within=TOLERANCE)
@@ -132,7 +134,7 @@ def retest_accuracy(
     near = np.where(within < EVERYONE, (cut if is_best else highest) - lowest, 1)
     shares = 1 - missed / (1 - cut), wrong / selected, selected, near * (sittings > 1)
     is_blank = np.isnan(rel + cut + sittings + within)
-    return ScreenAccuracy(*(np.where(is_blank, np.nan, np.clip(each, 0, 1)) for each in shares))
+    return ScreenAccuracy(*(np.where(is_blank, np.nan, np.clip(part, 0, 1)) for part in shares))
 
 
 def _errors_of_best(
@@ -142,6 +144,7 @@ def _errors_of_best(
     (points, weights), sem = gauss_legendre(96), error_sd(rel)
     deviate = cut + side * ERRING_REACH * sem * points
     short, far_short = (ndtr((end - np.sqrt(rel) * deviate) / sem) for end in (cut, lowest))
+    # Too far short at first to be retested, or near enough and then short at every retest.
     refused = far_short + (short - far_short) * short ** (sittings - 1)
     erring = np.where(side > 0, refused, 1 - refused)
     return (ERRING_REACH * sem * _density(deviate) * erring) @ weights
@@ -152,8 +155,10 @@ def _errors_of_mean(
 ) -> Array:
     """The same, over the mean of all sittings: given that, the first says no more of the truth."""
     (points, weights), sem = gauss_legendre(96), error_sd(rel)
+    # The SDs of the mean, of its error, and of the first sitting about it.
     spread, unsure = np.sqrt(rel + (1 - rel) / sittings), sem / np.sqrt(sittings)
     apart, total = np.maximum(unsure * np.sqrt(sittings - 1), TINY), 0
+    # A mean over the cut passes if the first was retested, and one under it if the first was not.
     for way, needed in ((1, lowest), (-1, highest)):
         mean = cut + way * ERRING_REACH * sem * points
         truly = ndtr(side * (np.sqrt(rel) * mean / spread - cut * spread) / unsure)

@@ -44,6 +44,11 @@ def test_a_fit_that_has_not_settled_is_not_used(monkeypatch):
     assert selected(ranks, "or").expected == selected(ranks, "or", group="norms").expected
 
 
+def test_students_who_were_picked_by_one_test_keep_the_norms():
+    ranks = sat("national", 1_000)[1]
+    assert PICKED in str(selected(ranks[ranks[:, 0] >= 25], "or"))
+
+
 @pytest.mark.parametrize("tests", [1, 2])
 def test_students_who_were_picked_by_their_lowest_scores_keep_the_norms(tests):
     true, ranks = sat("national", 6_000)

@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import multivariate_normal
 
 import prxl
+from prxl.decisions.orthants import all_pass, pattern_chance
 from prxl.udfs import call, explain
 from tests.decisions.one_factor import one_factor_chance
 from tests.support import SHARED, column
@@ -114,6 +115,35 @@ def test_chances_come_true_with_missing_and_capped_ranks(rule, cut, group):
         for members in (has & (kinds == kind) for kind in range(6)):
             spread = np.sqrt((chance * (1 - chance))[members].sum())
             assert abs((qualified - chance)[members].sum()) <= 4 * spread + 1
+
+
+@pytest.mark.parametrize("rule", ["and", "or"])
+def test_a_mean_that_the_other_cuts_imply_changes_nothing(rule):
+    # At the 50th, the three cuts meet in one point.
+    plain, padded = (
+        prxl.rule_accuracy([0.9, 0.8], 0.6, 0.5, rule=text)
+        for text in (rule, f"mean {rule} 1 {rule} 2")
+    )
+    assert vars(padded) == pytest.approx(vars(plain), abs=1e-7)
+
+
+@pytest.mark.parametrize("cases", [1, 200])
+def test_variables_in_one_plane_all_pass_over_the_angle_that_they_share(cases):
+    for angles in np.random.default_rng(0).uniform(0, 2.5, (10, 5)):
+        covariance = np.cos(angles - angles[:, None])[..., None]
+        found = pattern_chance(all_pass(5), np.zeros((5, cases)), covariance)
+        assert found == pytest.approx((np.pi - np.ptp(angles)) / (2 * np.pi), abs=1e-6)
+
+
+def test_a_raw_mean_at_its_own_tests_cut_is_as_accurate_as_it_says():
+    z, tau, _, true = simulated([0.8, 0.8], [0.5], 2_000_000)
+    cut = ndtri(0.7)
+    selected = (z.mean(axis=1) >= cut) | (z[:, 0] >= cut) | (z[:, 1] >= cut)
+    # As many are truly over the raw mean's cut as are reported over it.
+    by_mean = rank(tau, true, 0, 1) >= ndtr(cut / 0.75**0.5)
+    qualified = by_mean | (tau >= cut * 0.8**0.5).any(axis=1)
+    found = prxl.rule_accuracy([0.8, 0.8], 0.5, 0.7, rule="rawmean or 1 or 2")
+    assert found.sensitivity == pytest.approx(selected[qualified].mean(), abs=0.002)
 
 
 def test_five_tests_agree_with_scipy():
@@ -236,6 +266,8 @@ def test_correlations_are_read_as_manuals_print_them():
         ({"rule": "1 2 3"}, '"and" or "or"'),
         ({"rule": "1 or mean(2, 2, 3)"}, "once"),
         ({"rule": "1 >= 98 or 2 or 3"}, "write 98%"),
+        ({"rule": "1 >= 9.8.% or 2 or 3"}, "has the cut '9.8.%'"),
+        ({"rule": "1 or mean(2 3)"}, "a comma or a closing bracket"),
         ({"rule": "1 > 98th or 2 or 3"}, "cannot be read"),
         ({"rule": 1}, "must be text"),
         ({"rule": "mean", "cuts": [0.95, 0.9, 0.9]}, "A mean has one cut"),
@@ -248,6 +280,11 @@ def test_a_refusal_names_its_cause(changes, reason):
     usual = {"rels": RELS, "correlations": PAIRS, "observed": [0.9] * 3, "cuts": 0.9}
     with pytest.raises(prxl.InputError, match=reason):
         prxl.rule_chance(**(usual | changes))
+
+
+def test_a_rule_that_all_but_nobody_meets_has_no_accuracy():
+    with pytest.raises(prxl.InputError, match="one student in a billion"):
+        prxl.rule_accuracy([0.9, 0.9], -0.8, 0.999)
 
 
 def test_pandas_keeps_its_students_and_may_not_list_the_tests_in_two_orders():

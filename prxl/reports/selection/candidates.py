@@ -17,7 +17,7 @@ from prxl.reports.jobs import sources_in
 from prxl.reports.selection.options import SelectionOptions
 from prxl.tables.accounts import Account
 from prxl.tables.cells import as_text, name_key, quoted, value_key
-from prxl.tables.grouping import Mask, Rows, mapped, numbered
+from prxl.tables.grouping import Mask, mapped, numbered
 from prxl.tables.header import ColumnError
 from prxl.tables.headings import naming_columns, school_and_grade
 from prxl.tables.reading import several_names
@@ -266,30 +266,24 @@ class Candidates:
 
     def _results(self, test: int) -> Scores:
         """Each student's rank on one test, from whichever file has it."""
-        parts, students, scored = [], [], []
+        parts, students, sources = [], [], np.full(self.size, None)
+        harm = f"they have two results for {self._names[test]}"
         for file, owners in zip(self.files, self.owners, strict=True):
-            if found := file.found.get(test):
-                ranks = found.ranks.without(self._is_unsure[owners[found.rows]], Status.TWO_NAMES)
-                parts.append(ranks)
-                students.append(owners[found.rows])
-                scored.append((file.table, owners, np.flatnonzero(found.rows)[ranks.is_known]))
-        joined, owners = Scores.joined(parts), np.concatenate(students)
-        if np.bincount(owners[joined.is_known]).max(initial=0) > 1:
-            _refuse_second(scored, f"they have two results for {self._names[test]}")
-        return joined.picked(counting_rows(owners, joined.is_known, self.size))
-
-
-def _refuse_second(scored: Sequence[tuple[Table, Rows, Rows]], harm: str) -> None:
-    """Name a student who has two results, given each table, its owners and its scored rows."""
-    earlier: dict[int, str] = {}
-    for whole, owners, rows in scored:
-        table, students = whole.take(rows), owners[rows].tolist()
-        refuse_repeats(table, harm=harm)
-        for student in earlier.keys() & students:
-            row = students.index(student)
-            name = as_named(table.column(at)[row] for at in table.roles["id"])
-            raise UnreadableError(
-                f"{table.name}, row {table.numbers[row]} has {name}, who is in {earlier[student]} "
-                f"too, so {harm}: choose the rows that count with {option('where')}, or delete one."
-            )
-        earlier |= dict.fromkeys(students, table.name)
+            if not (found := file.found.get(test)):
+                continue
+            table, rows = file.table, np.flatnonzero(found.rows)
+            parts.append(found.ranks.without(self._is_unsure[owners[rows]], Status.TWO_NAMES))
+            students.append(owners[rows])
+            scored = rows[parts[-1].is_known]
+            if np.bincount(owners[scored]).max(initial=0) > 1:
+                refuse_repeats(table.take(scored), harm=harm)
+            if (again := scored[sources[owners[scored]].astype(bool)]).size:
+                name = as_named(table.column(at)[again[0]] for at in table.roles["id"])
+                raise UnreadableError(
+                    f"{table.name}, row {table.numbers[again[0]]} has {name}, who is in "
+                    f"{sources[owners[again[0]]]} too, so {harm}: choose the rows that count with "
+                    f"{option('where')}, or delete one."
+                )
+            sources[owners[scored]] = table.name
+        joined = Scores.joined(parts)
+        return joined.picked(counting_rows(np.concatenate(students), joined.is_known, self.size))

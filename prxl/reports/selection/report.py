@@ -136,9 +136,9 @@ def _copied(candidates: Candidates) -> list[doc.ListColumn]:
     sources: dict[int | str, list[tuple[Table, int, Rows]]] = {}
     for file, owners in zip(candidates.files, candidates.owners, strict=True):
         # IDs go by their order, since the files may head them differently.
-        ids = dict(enumerate(file.table.roles["id"]))
-        shown = [(name_key(file.table.header[at]), at) for at in file.shown]
-        for key, at in (*ids.items(), *shown):
+        ids, header = file.table.roles["id"], file.table.header
+        for at in (*ids, *file.shown):
+            key = ids.index(at) if at in ids else name_key(header[at])
             sources.setdefault(key, []).append((file.table, at, owners))
     has_ids = candidates.tables[0].roles["id"]
     columns = [] if has_ids else [figures("Row", candidates.numbers, 9, "0")]
