@@ -72,6 +72,14 @@ def test_a_class_with_partial_credit_and_blanks_in_libreoffice(tmp_path):
     assert value(*WARNING) == ""
 
 
+def test_blanks_that_are_wrong_answers_or_not_reached_score_0():
+    reached = np.arange(20) < np.linspace(8, 24, 40)[:, None]
+    for rows in (np.where(MARKS, 1, None), np.where(reached, MARKS, None)):
+        sheet, zeroed = pasted(rows.tolist()), np.nan_to_num(rows.astype(float))
+        alpha = 20 / 19 * (1 - zeroed.var(axis=0).sum() / zeroed.sum(axis=1).var())
+        assert sheet.value(ALPHA.row, ALPHA.column) == pytest.approx(alpha)
+
+
 @pytest.mark.parametrize(
     ("rows", "options", "words"),
     [
@@ -85,6 +93,8 @@ def test_a_class_with_partial_credit_and_blanks_in_libreoffice(tmp_path):
         (np.column_stack([MARKS, MARKS.sum(axis=1)]), {"most": 20}, "total of the others"),
         (np.vstack([MARKS, MARKS.mean(axis=0)]), {}, "row of averages"),
         (MARKS + 1, {"most": 4}, "options that were chosen"),
+        (np.where(np.add.outer(range(40), range(20)) % 2, MARKS, None), {}, "not given it"),
+        (np.column_stack([MARKS, [None, 0, None, 1] * 10]), {}, "not given it"),
         (MARKS, {"most": None}, "as a number above 0"),
         ([], {}, "at least two"),
     ],

@@ -45,6 +45,23 @@ def alphas():
     yield Case("ITEMREL", (rows, "kr21"), may_refuse=True)
 
 
+def refused_blocks():
+    """Items that some students were not given, and options in place of marks."""
+    rng = np.random.default_rng(1937)
+    skill = np.sort(rng.beta(2, 2, (40, 1)), axis=0)
+    marks = rng.binomial(1, skill, (40, 6)).astype(object)
+    pretest, booklets, speeded = marks.copy(), marks.copy(), marks.copy()
+    pretest[::2, -1] = booklets[::2, :2] = booklets[1::2, -2:] = speeded[:12, -1] = None
+    options = rng.integers(0, 4, (40, 6))
+    with_marks = np.hstack([options[:, :2], options[:, :2] == 2, marks]).astype(int)
+    for block in (pretest, booklets, options, with_marks):
+        assert call("ITEMREL", block.tolist()) == "#NUM!"
+        yield Case("ITEMREL", (block.tolist(),))
+    yield Case("ITEMREL", (pretest.tolist(), None, None, None, "zero"))
+    yield Case("ITEMREL", (speeded.tolist(),))
+    yield Case("ITEMREL", (rng.binomial(3, skill, (40, 6)).tolist(),))
+
+
 def classifications():
     scores = column("Score", 187, 195, "ABS", 198, 203, 205, 209, 210, 213, 217, 218)
     sems = column("SEM", 3.9, 3.5, None, 3.3, 3.4, 3.2, 3.3, 3.5, 3.3, 3.6, 3.5)
@@ -66,7 +83,7 @@ def classifications():
 @pytest.mark.parametrize("engine", ENGINES)
 def test_lambdas_agree_with_the_add_in(engine, tmp_path):
     rows = cases.write_lambda_calls(
-        path := tmp_path / "cases.xlsx", [*alphas(), *classifications()]
+        path := tmp_path / "cases.xlsx", [*alphas(), *refused_blocks(), *classifications()]
     )
     read, wrong = engine(path), []
     for case, row in rows:

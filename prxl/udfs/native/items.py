@@ -3,7 +3,8 @@
 ITEMREL refuses every block that the add-in refuses, and also a few odd ones that it accepts.
 """
 
-from prxl.core.screening import SURELY_POINTS
+from prxl.core.screening import FEWEST_STUDENTS, SURELY_POINTS
+from prxl.reliability import item_screening as screening
 from prxl.reliability.item_screening import FEWEST_COUNTED, FEWEST_FOR_SUBTOTAL, FEWEST_PARTS
 from prxl.udfs.declaration import literal
 from prxl.udfs.native.readers import each_cell
@@ -47,6 +48,39 @@ _IS_NO_ITEM = (
     f"AND(width>{FEWEST_PARTS},IFERROR(CORREL(own,sums-own),0)>0.998),"
     f"IF(ROWS(own)>={FEWEST_FOR_SUBTOTAL},{_IS_SUBTOTAL},FALSE)),0)"
 )
+# The next three follow `likely_not_given`, `_are_unrelated` and `_options_and_marks`.
+_NOT_GIVEN = let(
+    {
+        "takers": _for_each_item("SUM(own)", "answered"),
+        "missing": "students-takers",
+        "sparse": f"1*(missing>=MAX({screening._MANY_BLANKS}*students,{FEWEST_STUDENTS}))",
+        "expected": "TRANSPOSE(takers*sparse)*takers*sparse/students",
+        "apart": f"(MMULT(TRANSPOSE(answered),answered)<{screening._HARDLY_ANY}*expected)"
+        f"*(expected>={FEWEST_STUDENTS}/2)",
+        "jumps": f"{screening._JUMP}*MAX(missing*(1-sparse))<=MIN(missing+(1-sparse)*1E+99)",
+        "rest": "MMULT(marks,TRANSPOSE(1-sparse))",
+        "of_takers": "MMULT(TRANSPOSE(rest),answered)",
+        "lead": "of_takers/takers-(SUM(rest)-of_takers)/(missing+(missing=0))",
+    },
+    f"SUM(apart)+jumps*SUM(sparse*(lead<={screening._WEAKER}*STDEV.P(rest)+1E-9))>0",
+)
+_ARE_UNRELATED = let(
+    {
+        "means": _for_each_item("AVERAGE(FILTER(own,own>=0))", "sat"),
+        "deviations": _for_each_item("STDEV.P(FILTER(own,own>=0))", "sat"),
+        "varies": "1*(deviations>1E-9)",
+        "standard": "answered*varies*(marks-means)/(deviations+1-varies)",
+        "answers": "MMULT(answered,TRANSPOSE(varies))",
+        "products": f"SUM({_row_sums('standard')}^2)-SUM(standard^2)",
+    },
+    f"AND(students>=2*{FEWEST_FOR_SUBTOTAL},SUM(varies)>={FEWEST_COUNTED},"
+    f"products<{screening._LEAST_CORRELATION}*SUM(answers*(answers-1)))",
+)
+_MARKED_OPTIONS = (
+    f"IF(MAX(own)<{screening._FEWEST_OPTIONS},0,SUM(MAP(UNIQUE(own),LAMBDA(pick,"
+    "1*AND(SUM(1*(own=pick))>2,SUM(1*(own<>pick))>2,"
+    "SUM(1*(ABS(signs-SUM(weights*(own=pick)))<1E-9))>0)))))"
+)
 _BLOCK = {
     "entries": f'MAP(responses,responses&"",LAMBDA(cell,words,{_SCORE}))',
     "top_row": "TAKE(entries,1)",
@@ -58,6 +92,8 @@ _BLOCK = {
     "used": _for_each_item("MAX(own)>=0", "body"),
     "sat": f"FILTER(FILTER(body,{_row_sums('1*(body>=0)')}>0),used)",
     "marks": "sat*(sat>0)",
+    "answered": "1*(sat>=0)",
+    "students": "ROWS(marks)",
     "width": "COLUMNS(marks)",
     "sums": _row_sums("marks"),
     "tops": _for_each_item("MAX(own)"),
@@ -65,7 +101,7 @@ _BLOCK = {
     "stated": each_cell("max_points", "PRXL_NUMBER(cell,words,FALSE)"),
     "limits": f"IF(unstated,{SURELY_POINTS},IF(ROWS(stated)=1,SUM(stated),"
     "IF(ROWS(stated)=width,TRANSPOSE(stated),#VALUE!)))",
-    "weights": "SQRT(SEQUENCE(ROWS(marks))+1)",
+    "weights": "SQRT(SEQUENCE(students)+1)",
     "edges": "SEQUENCE(width+1)-1",
     "signs": _for_each_item("SUM(own*weights)"),
     "upto": "MAP(edges,LAMBDA(edge,SUM(signs*(SEQUENCE(1,width)<=edge))))",
@@ -74,6 +110,9 @@ _BLOCK = {
     "strays": "SUM(1*(tops>limits))+SUM(1*(2*marks<>INT(2*marks)))+(MIN(limits)<=0)"
     "+AND(unstated,SUM(1*(sat=0))=0,MEDIAN(tops)>1)"
     f"+AND(unstated,MAX({_for_each_item('MIN(own)')})>MAX(SMALL(tops,INT((width+1)/2)),1))"
+    f"+IF(AND(unstated,MEDIAN(tops)>={screening._FEWEST_OPTIONS}),{_ARE_UNRELATED},0)"
+    f"+AND(unstated,students>={FEWEST_FOR_SUBTOTAL},SUM({_for_each_item(_MARKED_OPTIONS)})>1)"
+    f'+IF(IF(ISOMITTED(blanks),TRUE,PRXL_WORDS(blanks)=""),{_NOT_GIVEN},0)'
     f"+headed+SUM({_for_each_item(_IS_NO_ITEM)})",
 }
 ITEMREL = Formula(

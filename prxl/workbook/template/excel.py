@@ -57,6 +57,10 @@ def _sum_of_products(left: Value, right: Value) -> float:
     return sum(one * other for one, other in pairs if is_number(one) and is_number(other))
 
 
+def _smallest(cells: Value, place: int) -> Value:
+    return sorted(_numbers(cells))[place - 1] if place else "#NUM!"
+
+
 def _middle(text: Any, start: float, length: float) -> str:
     return as_text(text)[int(start) - 1 : int(start + length) - 1]
 
@@ -82,6 +86,7 @@ AND = _strict("AND", lambda *tests: all(tests))
 OR = _strict("OR", lambda *tests: any(tests))
 MIN = _strict("MIN", lambda *values: min(_numbers(*values), default=0))
 MAX = _strict("MAX", lambda *values: max(_numbers(*values), default=0))
+SMALL = _strict("SMALL", _smallest)
 SUM = _strict("SUM", lambda *values: sum(_numbers(*values)))
 SUMPRODUCT = _strict("SUMPRODUCT", _sum_of_products)
 INDEX = _strict("INDEX", lambda rows, row, column: rows[int(row) - 1][int(column) - 1])

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from prxl.core.domains import POSITIVE, Domain
+from prxl.core.screening import FEWEST_STUDENTS
+from prxl.reliability import item_screening as screening
 from prxl.reliability.item_analysis import MISKEY_Z, WEAK_CORRELATION, ItemFlag
 from prxl.reliability.item_screening import FEWEST_COUNTED, FEWEST_PARTS
 from prxl.workbook.template import excel
@@ -54,6 +56,10 @@ _TOO_FINE = "A score is not in whole or half points. Clear any row of averages, 
 _UNMARKED = (
     "No score is 0, so these may be the options that were chosen. Mark them first, or use prxl "
     "items."
+)
+_NOT_GIVEN = (
+    "Many students have no score on some item. If they were not given it, clear that item or their "
+    "rows. If those blanks are wrong answers, type 0 in them."
 )
 
 
@@ -188,11 +194,11 @@ class _Analysis:
         self.variance = sheet.put(rows[3], _WHOLE, covariance(totals, totals, self.total))
         self.item_variances = sheet.put(rows[4], _WHOLE, SUM(owns))
         pasted = sheet.put(rows[5], _WHOLE, paste_fault)
-        found = IF(pasted.equals(""), self._fault_of_sums(owns, shares), pasted)
+        found = IF(pasted.equals(""), self._fault_of_sums(owns, shares, answered), pasted)
         unread = "Give the most points for one item as a number above 0."
         self.fault = sheet.put(rows[6], _WHOLE, IFERROR(found, unread))
 
-    def _fault_of_sums(self, owns: Area, shares: Area) -> Expr:
+    def _fault_of_sums(self, owns: Area, shares: Area, answered: Area) -> Expr:
         # A column that adds up the others is half of the total, so has a quarter of its variance.
         has_total = AND(
             self.students >= FEWEST_COUNTED,
@@ -200,9 +206,25 @@ class _Analysis:
             (MAX(owns) * 4).equals(self.variance),
             (MAX(shares) * 2).equals(self.variance),
         )
-        too_few = "Paste at least two items, and two students whose totals differ."
-        total = "One column is the total of the others. Clear it."
-        return IF(OR(self.items < 2, self.variance <= 0), too_few, IF(has_total, total, ""))
+        too_few = OR(self.items < 2, self.variance <= 0)
+        faults = {
+            "Paste at least two items, and two students whose totals differ.": too_few,
+            "One column is the total of the others. Clear it.": has_total,
+            _NOT_GIVEN: self._has_unseen_items(answered),
+        }
+        return excel.first_message(faults)
+
+    def _has_unseen_items(self, answered: Area) -> Expr:
+        """Whether some items have many blanks and the others hardly any, as with two booklets."""
+        students = self.students
+        many = MAX(students * screening._MANY_BLANKS, FEWEST_STUDENTS)
+        # Both counts include the columns that are not used.
+        sparse = excel.count_under(answered, students - many + 1e-9)
+        most_takers = IFERROR(excel.SMALL(answered, sparse), 0)
+        hardly_any = (students - most_takers) / screening._JUMP
+        jumps = excel.count_under(answered, students - hardly_any).equals(sparse)
+        # Where no score is 0, the blanks are the wrong answers.
+        return AND(most_takers > 0, jumps, MIN(self.answers.block).equals(0))
 
     def _if_sound(self, figure: Expr) -> Expr:
         return IF(self.fault.equals(""), figure, "#N/A")
