@@ -227,7 +227,8 @@ def test_a_student_gets_the_right_figures_or_none(changed, index, case):
         assert "percentile" in changed["Students", f"H{row}"]
     else:
         band = prxl.percentile_band(0.8, read, 0.9)
-        chance = prxl.cut_chance(0.8, read, 0.9, range_end={0.005: 0, 0.995: 1}.get(read, read))
+        edge, end = {0.005: (0.005, 0), 0.995: (0.995, 1), 0.999: (0.9985, 1)}.get(read, [read] * 2)
+        chance = prxl.cut_chance(0.8, edge, 0.9, range_end=end)
         assert shown == pytest.approx([read, *band, chance], abs=1e-6)
 
 
@@ -298,6 +299,10 @@ MISTAKES = {
         ("Students", "D7"): 99,
         **pasted("Students", "C", FIRST_STUDENT, [99, 60], clear=30),
         ("Equating", f"B{FIRST_SCORE + 30}"): "Total",
+    },
+    "ranks with a decimal": {
+        ("Students", "D7"): 99.8,
+        **pasted("Students", "C", FIRST_STUDENT, [99.9, 99.5, "0.1th", "0.05th"], clear=30),
     },
     "short table": pasted("Equating", "H", FIRST_SCORE, range(50, 71)),
 }
@@ -371,6 +376,14 @@ def test_students_in_proportions(after):
 
 def test_a_99_among_whole_ranks_means_99_or_above(after):
     assert after["whole ranks"]["Students", f"G{FIRST_STUDENT}"] == pytest.approx(0.53, abs=0.005)
+
+
+def test_ranks_with_a_decimal_stop_at_99_9_unless_some_lie_beyond(after):
+    values = after["ranks with a decimal"]
+    or_above = prxl.cut_chance(0.9, 0.9985, 0.998, range_end=1)
+    assert values["Students", f"G{FIRST_STUDENT}"] == pytest.approx(or_above, abs=1e-6)
+    notes = [values.get(("Students", f"H{FIRST_STUDENT + index}")) for index in range(4)]
+    assert notes == ["Stands for any rank from 99.85 to 100.", None, None, None]
 
 
 def test_a_short_table_pasted_over_the_example_is_refused(after, shipped):

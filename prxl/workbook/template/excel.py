@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from operator import gt, lt
 from statistics import NormalDist
 from typing import Any
 
@@ -41,11 +42,11 @@ def _round(number: float, digits: int) -> float:
     return float(Decimal(as_text(number)).quantize(Decimal(1).scaleb(-int(digits)), ROUND_HALF_UP))
 
 
-def _count_if(cells: Value, criterion: str | int) -> int:
-    """Only two kinds of criterion are needed: a value, and one such as ">1"."""
-    if isinstance(criterion, str) and criterion.startswith(">"):
-        return sum(number > float(criterion[1:]) for number in _numbers(cells))
-    return sum(cell == criterion for cell in cells_of(cells))
+def _count_if(cells: Value, criterion: str) -> int:
+    """Only two kinds of criterion are needed: a word, and a limit such as ">1"."""
+    if compare := {">": gt, "<": lt}.get(criterion[0]):
+        return sum(compare(number, float(criterion[1:])) for number in _numbers(cells))
+    return cells_of(cells).count(criterion)
 
 
 def _count_pairs(left: Value, word: str, right: Value, other_word: str) -> int:

@@ -7,7 +7,7 @@ from prxl.core.typed import END_SHARE
 from prxl.output.style import CHANCE_FORMAT
 from prxl.workbook.template import excel
 from prxl.workbook.template.excel import AND, IF, IFERROR, ISNUMBER, MAX, MIN, OR, SUBSTITUTE
-from prxl.workbook.template.expressions import Call, Expr, Ref, as_column
+from prxl.workbook.template.expressions import Call, Expr, Ref, as_column, expression
 from prxl.workbook.template.printing import print_filled_rows
 from prxl.workbook.template.sheet import LEFT, MOVED, Rule, Sheet
 from prxl.workbook.template.variables import RELIABILITY, Variable, points
@@ -20,7 +20,8 @@ _EXAMPLES += (93, 45, 76, 98, 31, 85, 68, 7, 90, 53, 79, 42, 92, 61, 18)
 _HEADINGS = ("Percentile", "Read as", "Band from", "Band to", "Chance over the cut")
 _WIDTHS = (112, 92, 80, 76, 70, 84, 290)
 _ID, _ENTRY, _READ, _LOW, _HIGH, _CHANCE, _NOTE = range(LEFT, LEFT + 7)
-_SUFFIX, _DIGITS, _NUMBER, _SIDE, _IS_FINE, _EDGE, _END = range(_NOTE + 1, _NOTE + 8)
+# Hidden columns of workings. Beside the headings, they hold what applies to the whole list.
+_SUFFIX, _DIGITS, _NUMBER, _SIDE, _HAS_DECIMALS, _EDGE, _END = range(_NOTE + 1, _NOTE + 8)
 _PERCENTILE = Variable("A percentile", Domain(0, 100, includes_high=True), "General")
 _LEVEL = Variable("How sure the band is", PROPORTION, optional=True)
 
@@ -55,7 +56,6 @@ def students() -> Sheet:
         # As text, an identifier keeps its leading zeros.
         sheet.put(row, _ID, f"S{place:04}" if example else None, "input", num_format="@")
         sheet.number(row, _ENTRY, example, "input")
-    listed = _List(sheet, rows)
     first = sheet.cell(rows[0], _ENTRY).fixing()
     accepts = OR(first.equals(""), excel.ISTEXT(first), _PERCENTILE.allows(first))
     sheet.rules.append(Rule(sheet.block(rows, _ENTRY), accepts, _PERCENTILE.advice))
@@ -63,91 +63,89 @@ def students() -> Sheet:
     in_points, in_shares = unit.equals(POINTS), unit.equals(PROPORTIONS)
     share = IF(AND(in_points, cut > 1), cut / 100, IF(AND(in_shares, cut < 1), cut, "#NUM!"))
     cut = sheet.put(top, _SUFFIX, _PERCENTILE.checked(cut, share))
-    # A column with nothing above 1 is far more likely to hold proportions than first percentiles.
-    any_points = excel.COUNTIF(sheet.block(rows, _NUMBER), ">1") > 0
-    unit_fits = sheet.put(top, _DIGITS, IF(in_points, any_points, in_shares))
     folded = print_filled_rows(sheet, rows, [_ID, _ENTRY], shown=len(_EXAMPLES) + 2)
     too_long = f"Rows past the first {ROWS} get no results. For a longer list, use prxl report."
     of_cut = IF(ISNUMBER(cut), folded, "The cut does not fit the unit chosen above.")
     sheet.warn(warning_row, IF(sheet.overflows(rows, _ID, 2), too_long, of_cut))
-    listed.read(in_points, unit_fits)
-    sides = sheet.block(rows, _SIDE)
-    # Where whole ranks stop at 99, it covers all above. Beside ">99", it ends where that begins.
-    is_whole = sheet.put(top, _IS_FINE, MAX(sheet.block(rows, _IS_FINE)).equals(0))
-    lowest = sheet.put(top, _EDGE, IF(MIN(sides) < 0, END_SHARE, 0))
-    highest = sheet.put(top, _END, IF(MAX(sides) > 0, 1 - END_SHARE, 1))
-    listed.find_range(is_whole, lowest, highest)
-    listed.answer(rel, level, cut)
+
+    entry = sheet.block(rows, _ENTRY).each()
+    is_unmoved = excel.level_with(sheet.block(rows, _ID).each(), entry)
+    side, found = _read(sheet, entry, in_points, in_shares)
+    # Only rows past the end of the list are left empty: "" would count as more than any chance.
+    is_listed = Expr("ROW()", as_column([row + 1 for row in rows])) <= sheet.printed_rows
+    read = IF(is_listed, IF(is_unmoved, found, "#REF!"), "")
+    rank = sheet.number(rows[0], _READ, read, "cell", "0.0%")
+    edge, end = _range_of(sheet, rank, side)
+    for column, figure, code in (
+        (_LOW, Call("PRBAND", rel, rank, level), "0.0%"),
+        (_HIGH, Call("PRBAND", rel, rank, level, result=1), "0.0%"),
+        (_CHANCE, Call("CUTCHANCE", rel, edge, cut, "true", 0.5, end), CHANCE_FORMAT),
+    ):
+        sheet.number(rows[0], column, IF(rank.equals(""), "", figure), "cell", code)
+
+    low, high = points(MIN(edge, end)), points(MAX(edge, end))
+    span = IF(edge.equals(end), "", "Stands for any rank from " & low & " to " & high & ".")
+    has_number = ISNUMBER(sheet.block(rows, _NUMBER).each())
+    unread = IF(has_number, "Not a percentile in the unit chosen above.", "No percentile.")
+    remark = IF(ISNUMBER(rank), span, IFERROR(rank, IF(is_unmoved, unread, MOVED)))
+    sheet.put(rows[0], _NOTE, remark, "cell", align="left", indent=1)
     sheet.names["student_entries"] = sheet.block(rows, _ID, 2)
     sheet.names["student_results"] = sheet.block(rows, _READ, _NOTE - _READ)
     return sheet
 
 
-class _List:
-    """The formulas that run down the list. Their workings go in hidden columns."""
+def _read(sheet: Sheet, entry: Ref, in_points: Expr, in_shares: Expr) -> tuple[Ref, Expr]:
+    """The side on which each entry is open, which is 1 for ">99", and its rank as a proportion."""
+    first, text = entry.row, excel.TRIM(SUBSTITUTE(entry, "\N{NO-BREAK SPACE}", " "))
+    # A suffix, as in 94th, makes the number 0.94.
+    is_ordinal = OR(*(excel.RIGHT(text, 2).equals(ending) for ending in ("st", "nd", "rd", "th")))
+    length = IF(excel.RIGHT(text, 1).equals("%"), 1, IF(is_ordinal, 2, 0))
+    suffix = sheet.put(first, _SUFFIX, IFERROR(length, 0))
+    before = excel.TRIM(excel.MID(text, 1, excel.LEN(text) - suffix))
+    digits = sheet.put(first, _DIGITS, IFERROR(before, ""))
+    # VALUE also reads dates, times and fractions. Only a plain number survives the trip back.
+    is_plain = _significant(excel.VALUE(digits)).equals(_significant(digits))
+    parsed = excel.VALUE(digits) / IF(suffix > 0, 100, 1)
+    number = sheet.put(first, _NUMBER, IFERROR(IF(is_plain, parsed, ""), ""))
 
-    def __init__(self, sheet: Sheet, rows: range) -> None:
-        self.sheet, self.rows = sheet, rows
-        label, entry = sheet.block(rows, _ID).each(), sheet.block(rows, _ENTRY).each()
-        self.is_unmoved = excel.level_with(label, entry)
-        self.typed = text = excel.TRIM(SUBSTITUTE(entry, "\N{NO-BREAK SPACE}", " "))
+    # A column with nothing above 1 is far more likely to hold proportions than first percentiles.
+    any_points = excel.COUNTIF(sheet.area(number), ">1") > 0
+    unit_fits = sheet.put(first - 1, _DIGITS, IF(in_points, any_points, in_shares))
+    # Among points, 0.94 may be a cell that shows 94%, so it is refused and not guessed at.
+    bare = IF(in_points, IF(number >= 1, number / 100, "#NUM!"), number)
+    scaled = IF(suffix > 0, number, IF(unit_fits, bare, "#NUM!"))
+    is_100 = IF(ISNUMBER(number), IFERROR(scaled.equals(1), False), False)
+    bound = SUBSTITUTE(text, " ", "")
+    is_above = OR(OR(bound.equals(">99"), bound.equals("99+")), is_100)
+    is_below = OR(bound.equals("<1"), bound.equals("1-"))
+    side = sheet.put(first, _SIDE, IFERROR(IF(is_above, 1, IF(is_below, -1, 0)), 0))
+    rank = IF(ISNUMBER(number), IF(AND(scaled > 0, scaled < 1), scaled, "#NUM!"), "#N/A")
+    return side, IF(side > 0, 1 - END_SHARE, IF(side < 0, END_SHARE, rank))
 
-        # A suffix, as in 94th, makes the number 0.94.
-        ordinal = OR(*(excel.RIGHT(text, 2).equals(ending) for ending in ("st", "nd", "rd", "th")))
-        length = IF(excel.RIGHT(text, 1).equals("%"), 1, IF(ordinal, 2, 0))
-        self.suffix = self._put(_SUFFIX, IFERROR(length, 0))
-        before = excel.TRIM(excel.MID(text, 1, excel.LEN(text) - self.suffix))
-        digits = self._put(_DIGITS, IFERROR(before, ""))
-        # VALUE also reads dates, times and fractions. Only a plain number survives the trip back.
-        is_plain = _significant(excel.VALUE(digits)).equals(_significant(digits))
-        number = excel.VALUE(digits) / IF(self.suffix > 0, 100, 1)
-        self.number = self._put(_NUMBER, IFERROR(IF(is_plain, number, ""), ""))
 
-    def _put(self, column: int, working: Expr) -> Ref:
-        return self.sheet.put(self.rows[0], column, working)
+def _range_of(sheet: Sheet, rank: Ref, side: Ref) -> tuple[Ref, Ref]:
+    """The inner and outer ends of the range that each rank stands for, as in `core.rank_caps`.
 
-    def _show(self, column: int, figure: Expr, code: str = "0.0%") -> Ref:
-        return self.sheet.number(self.rows[0], column, figure, "cell", code)
-
-    def read(self, in_points: Expr, unit_fits: Ref) -> None:
-        """The entry as a proportion, and the side on which a bound such as ">99" is open."""
-        number, text = self.number, SUBSTITUTE(self.typed, " ", "")
-        # Among points, 0.94 may be a cell that shows 94%, so it is refused and not guessed at.
-        bare = IF(in_points, IF(number >= 1, number / 100, "#NUM!"), number)
-        scaled = IF(self.suffix > 0, number, IF(unit_fits, bare, "#NUM!"))
-        is_100 = IF(ISNUMBER(number), IFERROR(scaled.equals(1), False), False)
-        is_above = OR(OR(text.equals(">99"), text.equals("99+")), is_100)
-        is_below = OR(text.equals("<1"), text.equals("1-"))
-        self.side = side = self._put(_SIDE, IFERROR(IF(is_above, 1, IF(is_below, -1, 0)), 0))
-        rank = IF(ISNUMBER(number), IF(AND(scaled > 0, scaled < 1), scaled, "#NUM!"), "#N/A")
-        found = IF(side > 0, 1 - END_SHARE, IF(side < 0, END_SHARE, rank))
-        # Only rows past the end of the list are left empty: "" would count as more than any chance.
-        row_number = Expr("ROW()", as_column([row + 1 for row in self.rows]))
-        is_listed = row_number <= self.sheet.printed_rows
-        self.rank = self._show(_READ, IF(is_listed, IF(self.is_unmoved, found, "#REF!"), ""))
-        is_fine = AND(side.equals(0), excel.ABS(self.rank - excel.ROUND(self.rank, 2)) > 1e-9)
-        self._put(_IS_FINE, IFERROR(IF(is_fine, 1, 0), 0))
-
-    def find_range(self, is_whole: Ref, lowest: Ref, highest: Ref) -> None:
-        """The two ends of the range that the entry stands for. For most, both are the entry."""
-        rank, side = self.rank, self.side
-        is_99, is_1 = (AND(is_whole, rank.equals(cap)) for cap in (0.99, 0.01))
-        self.edge = self._put(_EDGE, IF(is_99, 0.99 - END_SHARE, IF(is_1, 0.01 + END_SHARE, rank)))
-        end = IF(is_99, highest, IF(is_1, lowest, rank))
-        self.end = self._put(_END, IF(side.equals(0), end, (side + 1) / 2))
-
-    def answer(self, rel: Ref, level: Ref, cut: Ref) -> None:
-        rank, edge, end, is_empty = self.rank, self.edge, self.end, self.rank.equals("")
-        self._show(_LOW, IF(is_empty, "", Call("PRBAND", rel, rank, level)))
-        self._show(_HIGH, IF(is_empty, "", Call("PRBAND", rel, rank, level, result=1)))
-        chance = Call("CUTCHANCE", rel, edge, cut, "true", 0.5, end)
-        self._show(_CHANCE, IF(is_empty, "", chance), CHANCE_FORMAT)
-        low, high = points(MIN(edge, end)), points(MAX(edge, end))
-        span = IF(edge.equals(end), "", "Stands for any rank from " & low & " to " & high & ".")
-        misfit = "Not a percentile in the unit chosen above."
-        fault = IF(self.is_unmoved, IF(ISNUMBER(self.number), misfit, "No percentile."), MOVED)
-        note = IF(ISNUMBER(rank), span, IFERROR(rank, fault))
-        self.sheet.put(self.rows[0], _NOTE, note, "cell", align="left", indent=1)
+    For most, both are the rank itself.
+    """
+    first, top, ranks, sides = rank.row, rank.row - 1, sheet.area(rank), sheet.area(side)
+    is_fine = AND(side.equals(0), excel.ABS(rank - excel.ROUND(rank, 2)) > 1e-9)
+    has_decimals = sheet.put(first, _HAS_DECIMALS, IFERROR(IF(is_fine, 1, 0), 0))
+    are_whole = sheet.put(top, _HAS_DECIMALS, MAX(sheet.area(has_decimals)).equals(0))
+    # Whole ranks stop at 1 and 99, and others at 0.1 and 99.9 unless some lie beyond. A cap that
+    # is off the scale matches no rank.
+    goes_lower = excel.COUNTIF(ranks, "<" & expression(0.000999999)) > 0
+    goes_higher = excel.COUNTIF(ranks, ">" & expression(0.999000001)) > 0
+    low_cap = sheet.put(top, _NUMBER, IF(are_whole, 0.01, IF(goes_lower, -1, 0.001)))
+    high_cap = sheet.put(top, _SIDE, IF(are_whole, 0.99, IF(goes_higher, 2, 0.999)))
+    # A cap covers all beyond it. Beside ">99", a 99 ends where that begins.
+    lowest = sheet.put(top, _EDGE, IF(AND(are_whole, MIN(sides) < 0), END_SHARE, 0))
+    highest = sheet.put(top, _END, IF(AND(are_whole, MAX(sides) > 0), 1 - END_SHARE, 1))
+    is_low, is_high = (IFERROR(excel.ABS(rank - cap) < 1e-9, False) for cap in (low_cap, high_cap))
+    half_step = IF(are_whole, END_SHARE, END_SHARE / 10)
+    edge = IF(is_high, rank - half_step, IF(is_low, rank + half_step, rank))
+    end = IF(side.equals(0), IF(is_high, highest, IF(is_low, lowest, rank)), (side + 1) / 2)
+    return sheet.put(first, _EDGE, edge), sheet.put(first, _END, end)
 
 
 def _significant(number: Expr) -> Expr:
