@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import IO, Any
 
 from prxl.output.document import LongList
@@ -22,9 +22,9 @@ def write_csv(file: IO[bytes], listed: LongList, tell: Callable[[int], None]) ->
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
     (separator, mark), columns = listed.csv_style, listed.columns
-    field = cache(lambda mark: _field_maker(separator, mark))
-    makers = [field(mark if column.number_format else ".") for column in columns]
-    header = separator.join(field(".")(column.name) for column in columns)
+    as_figure, as_given = _field_maker(separator, mark), _field_maker(separator, ".")
+    makers = [as_figure if column.number_format else as_given for column in columns]
+    header = separator.join(as_given(column.name) for column in columns)
     file.write(codecs.BOM_UTF8 + f"{header}\r\n".encode())
     for start in range(0, len(listed), _ROWS_AT_ONCE):
         batch = [column.cells[start : start + _ROWS_AT_ONCE].tolist() for column in columns]

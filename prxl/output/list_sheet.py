@@ -58,7 +58,7 @@ class Printout:
         room = _LEGIBLE_PIXELS - column_pixels(added)
         room = min(room, _MOST_NAMING_PIXELS) if room > 0 else _MOST_NAMING_PIXELS
         wanted = [at for at in identifying if own[at]]
-        self._naming = _run(own, wanted, max(room, _LEAST_NAMING_PIXELS))
+        self._naming = _neighbours(own, wanted, max(room, _LEAST_NAMING_PIXELS))
         self._is_whole = column_pixels([*own, *added]) <= _LEGIBLE_PIXELS
 
     def widen(self, position: int, most: float) -> float:
@@ -76,7 +76,9 @@ class Printout:
         room, pages, used = _LEGIBLE_PIXELS - column_pixels(beside), 1, 0
         for width in self._added:
             pixels = column_pixels([width])
-            pages, used = (pages + 1, pixels) if used + pixels > room else (pages, used + pixels)
+            if used + pixels > room:
+                pages, used = pages + 1, 0
+            used += pixels
         return pages
 
     def set_up(self, sheet: Any, last_row: int) -> None:
@@ -90,7 +92,7 @@ class Printout:
             sheet.repeat_columns(self._naming[0], self._naming[-1])
 
 
-def _run(widths: Sequence[float], wanted: Sequence[int], room: int) -> range:
+def _neighbours(widths: Sequence[float], wanted: Sequence[int], room: int) -> range:
     """The neighbouring columns that hold the first of `wanted`, and each other that has room."""
     if not wanted:
         return range(0)
@@ -133,7 +135,7 @@ class ListWriter:
             self._write_rows(sheet, columns, slice(start, start + step))
             tell(min(step, len(listed) - start))
         sheet.autofilter(0, 0, len(listed), len(columns) - 1)
-        _prepare(sheet, listed.frozen_columns)
+        _set_up_list(sheet, listed.frozen_columns)
         printout.set_up(sheet, len(listed))
 
     def _write_header(self, sheet: BulkSheet, columns: Sequence[ListColumn]) -> None:
@@ -194,7 +196,7 @@ def _distinct(cells: Cells) -> tuple[list[Cell], Rows]:
     return distinct.tolist(), which
 
 
-def _prepare(sheet: BulkSheet, frozen_columns: int) -> None:
+def _set_up_list(sheet: BulkSheet, frozen_columns: int) -> None:
     prepare_page(sheet, landscape=True)
     sheet.set_margins(left=0.4, right=0.4, top=0.5, bottom=0.6)
     # A list may be shrunk to fit, and some spreadsheets shrink its footer whatever they are told.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from prxl.core.files import Drafts
 from prxl.output.csv_writer import write_csv
-from prxl.output.document import Document, Page
+from prxl.output.document import Document, LongList, Page
 from prxl.output.list_sheet import ListWriter
 from prxl.output.nameless_workbook import new_workbook
 from prxl.output.page_sheet import write_page
@@ -22,19 +22,19 @@ def path_beside(path: Path, ending: str) -> Path:
     return path.with_stem(f"{path.stem}+{ending}")
 
 
-def _untold(rows: int) -> None:
-    pass
-
-
 def render(
-    document: Document, path: Path, drafts: Drafts, tell: Callable[[int], None] = _untold
+    document: Document, path: Path, drafts: Drafts, tell: Callable[[int], None] = lambda rows: None
 ) -> None:
     """Draft a document's files. `tell` is given the rows of its main list, as they are written."""
+
+    def tell_of(listed: LongList) -> Callable[[int], None]:
+        return tell if listed is document.main else lambda rows: None
+
     if is_csv(path):
         beside = {path_beside(path, ending): each for ending, each in document.beside.items()}
-        for own, listed in {path: document.main, **beside}.items():
-            with drafts.file(drafts.check(own)) as file:
-                write_csv(file, listed, tell if own == path else _untold)
+        for target, listed in {path: document.main, **beside}.items():
+            with drafts.file(drafts.check(target)) as file:
+                write_csv(file, listed, tell_of(listed))
         return
     with drafts.file(drafts.check(path)) as file, new_workbook(file, drafts.folder) as workbook:
         formats = Formats(workbook)
@@ -43,4 +43,4 @@ def render(
             if isinstance(sheet, Page):
                 write_page(formats, sheet)
             else:
-                lists.write(sheet, tell if sheet is document.main else _untold)
+                lists.write(sheet, tell_of(sheet))

@@ -40,10 +40,10 @@ def _define(function: Function, formula: Formula) -> Definition:
 
 def _body(function: Function, formula: Formula) -> str:
     """Read the arguments, and give the answer if all of them can be used."""
-    each = [argument for argument in function.arguments if argument.spills]
-    rows = [argument.name for argument in each if argument.kind is Kind.ROWS]
+    spilling = [argument for argument in function.arguments if argument.spills]
+    rows = [argument.name for argument in spilling if argument.kind is Kind.ROWS]
     options = [a for a in function.arguments if a.options and a.name not in formula.only]
-    steps = {f"{a.name}_{'cells' if a.name in rows else 'all'}": _read_numbers(a) for a in each}
+    steps = {f"{a.name}_{'cells' if a.name in rows else 'all'}": _read_numbers(a) for a in spilling}
     steps |= {f"{name}_all": _row_numbers(f"{name}_cells") for name in rows}
     steps |= {f"{argument.name}_chosen": _read_option(argument) for argument in options}
     for prefix in formula.tables:
@@ -54,31 +54,33 @@ def _body(function: Function, formula: Formula) -> str:
     usable += [f"{prefix}total>0" for prefix in formula.tables]
     usable += [_is_default(name, value) for name, value in formula.only.items()]
     usable += ["size>0"] if "size" in formula.from_ranges else []
-    if each:
+    if spilling:
         # Added to an argument, this spreads it over the grid, with the leftmost error in a cell.
-        steps["zero"] = "+".join(f"0*{argument.name}_all" for argument in each)
+        steps["zero"] = "+".join(f"0*{argument.name}_all" for argument in spilling)
         # Ranges that differ in size leave #N/A in this, and nothing else does.
-        steps["grid"] = "+".join(f"IFERROR(0*{argument.name}_all,0)" for argument in each)
+        steps["grid"] = "+".join(f"IFERROR(0*{argument.name}_all,0)" for argument in spilling)
         usable += ["ISNUMBER(SUM(grid))"]
         usable += ["COLUMNS(grid)=1"] if function.results or rows else []
         usable += [f"COLUMNS({name})<={MOST_SITTINGS}" for name in rows]
 
     # LET may not reuse a parameter's name, so what has been read goes by another.
-    renamed = {argument.name: f"{argument.name}_now" for argument in each}
+    renamed = {argument.name: f"{argument.name}_now" for argument in spilling}
     renamed |= {argument.name: f"{argument.name}_chosen" for argument in options}
     renamed |= {f"{prefix}step": f"{prefix}spacing" for prefix in formula.tables}
-    answer = substitute(_answer(each, _searched(formula) if formula.unknown else formula), renamed)
+    answer = substitute(
+        _answer(spilling, _searched(formula) if formula.unknown else formula), renamed
+    )
     return let(steps, f"IF(AND({','.join(usable)}),{answer},#VALUE!)")
 
 
-def _answer(each: list[Argument], formula: Formula) -> str:
-    """A whole table, one number, or the results for every cell of the arguments in `each`."""
+def _answer(spilling: list[Argument], formula: Formula) -> str:
+    """A whole table, one number, or the results for every cell of the `spilling` arguments."""
     if formula.header:
         table = f"VSTACK({literal([formula.header])},HSTACK({','.join(formula.results)}))"
         return let(formula.steps, table)
-    if not each:
+    if not spilling:
         return str(formula)
-    spills = [_spill(each, formula, result) for result in formula.results]
+    spills = [_spill(spilling, formula, result) for result in formula.results]
     spill = f"HSTACK({','.join(spills)})" if len(spills) > 1 else spills[0]
     return f"IF(ROWS(grid)*COLUMNS(grid)>{MAX_CELLS},#NUM!,{spill})"
 
@@ -119,10 +121,10 @@ def _is_default(name: str, value: str | float | None) -> str:
     return f"IF(ISOMITTED({name}),TRUE,OR(PRXL_WORDS({name})={literal([accepted])}))"
 
 
-def _spill(each: list[Argument], formula: Formula, result: str) -> str:
+def _spill(spilling: list[Argument], formula: Formula, result: str) -> str:
     """One result for every cell of the grid."""
     parameters, defaults, rows = [], {}, {}
-    for argument in each:
+    for argument in spilling:
         name, default = argument.name, argument.default
         if argument.kind is Kind.ROWS:
             parameters.append(f"{name}_line")
@@ -134,6 +136,6 @@ def _spill(each: list[Argument], formula: Formula, result: str) -> str:
             defaults[name] = f"IF({given}={_BLANK},{fallback},{given})"
         else:
             parameters.append(name)
-    grids = ",".join(f"zero+{argument.name}_all" for argument in each)
-    first, answer = each[0].name, let({**defaults, **rows, **formula.steps}, result)
+    grids = ",".join(f"zero+{argument.name}_all" for argument in spilling)
+    first, answer = spilling[0].name, let({**defaults, **rows, **formula.steps}, result)
     return f"MAP({grids},LAMBDA({','.join(parameters)},IF(ISERROR({first}),{first},{answer})))"

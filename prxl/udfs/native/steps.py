@@ -35,9 +35,9 @@ class Choice:
     cases: Mapping[str, str]
 
     def __str__(self) -> str:
-        # The options that are refused share the default, since a formula's length is limited.
+        # Refused options share SWITCH's last case, since a formula's length is limited.
         cases = [f'"{option}",{case}' for option, case in self.cases.items() if case != "#VALUE!"]
-        refusal = ",#VALUE!" * (len(cases) < len(self.cases))
+        refusal = ",#VALUE!" if len(cases) < len(self.cases) else ""
         return f"SWITCH({self.option},{','.join(cases)}{refusal})"
 
     def plain(self, options: Mapping[str, str]) -> str:

@@ -11,7 +11,15 @@ import numpy as np
 from prxl.output.style import MUTED, PALETTE, add_chart, axis, chart_font
 from prxl.output.xlsxwriter_internals import BANDS, keep_labels_on_one_line
 from prxl.workbook.template.excel import IFERROR
-from prxl.workbook.template.expressions import ANYWHERE, Area, Expr, Ref, Term, expression
+from prxl.workbook.template.expressions import (
+    ANYWHERE,
+    Area,
+    Expr,
+    Ref,
+    Term,
+    expression,
+    numbers_in,
+)
 
 Side = Literal["left", "right", "above", "below"]
 
@@ -99,7 +107,7 @@ def draw(workbook: Any, described: Chart, width: int, height: int) -> Any:
     keep_labels_on_one_line(chart)
     labels = _name_curves(chart, described, width, height)
     for index, series in enumerate(described.series):
-        look = _look(described, index) | ({"data_labels": labels[index]} if index in labels else {})
+        look = _look(described, index) | {"data_labels": labels.get(index)}
         name, x, y = formula_of(series.name), formula_of(series.x), formula_of(series.y)
         chart.add_series({"name": name, "categories": x, "values": y, **look})
     unnamed = len(described.series) - len(labels)
@@ -126,9 +134,12 @@ def _look(described: Chart, index: int) -> dict[str, Any]:
 
 def _name_curves(chart: Any, described: Chart, width: int, height: int) -> dict[int, Any]:
     """The label of each series that is named where it is drawn, by its index."""
-    every = dict(enumerate(described.series))
-    curves = {index: each for index, each in every.items() if each.look != "mark"}
-    labels = {at: _label(each, 0, each.side) for at, each in every.items() if at not in curves}
+    curves, labels = {}, {}
+    for index, series in enumerate(described.series):
+        if series.look == "mark":
+            labels[index] = _label(series, 0, series.side)
+        else:
+            curves[index] = series
     if described.named_along:
         has_guides = any(each.look == "guide" for each in curves.values())
         for index, series in curves.items():
@@ -137,6 +148,7 @@ def _name_curves(chart: Any, described: Chart, width: int, height: int) -> dict[
                 labels[index] = _label(series, 1 + index % 2, "center")
     elif described.kind != "surface" and len(curves) > 1 and width > _WIDE:
         clearance = partial(_clearance, described, list(curves.values()), height - _ABOVE - _BELOW)
+        # Names go at the curves' right ends, or else on the curves a quarter of the way along.
         last = len(described.series[0].y.rows) - 1
         early = last // 4
         if clearance(last) >= _LABEL_HEIGHT:
@@ -152,10 +164,10 @@ def _name_curves(chart: Any, described: Chart, width: int, height: int) -> dict[
 
 def _clearance(described: Chart, curves: list[Series], height: int, point: int) -> float:
     """The pixels between the two curves that are closest at one of their points."""
-    levels = [y for curve in curves for (y,) in curve.y.value[point : point + 1]]
-    if len(levels) < len(curves) or not all(isinstance(y, int | float) for y in levels):
+    levels = numbers_in(*(curve.y.value[point][0] for curve in curves))
+    if len(levels) < len(curves):
         return 0
-    heights = [y for curve in curves for (y,) in curve.y.value if isinstance(y, int | float)]
+    heights = numbers_in(*(curve.y.value for curve in curves))
     options = described.axes[1][1].options
     # An axis with no set end runs on to a round number.
     span = options.get("max", 1.15 * max(heights)) - options.get("min", min(0, *heights))

@@ -63,7 +63,7 @@ def describe(formulas: Formulas, presets: Presets, wanted: Iterable[str] | None)
     )
     data.skip()
     # Start lists each sheet beside the question that brings a reader to it.
-    own = {
+    own_test = {
         "How far can we trust a percentile on our test?": [my_test(presets, data, formulas)],
         "How sure can we be that each of these students is over a cut?": [students()],
         "Should we select on both tests, either, or their mean?": [two_tests(data)],
@@ -81,7 +81,7 @@ def describe(formulas: Formulas, presets: Presets, wanted: Iterable[str] | None)
         "Which functions can I use in my own workbook?": [functions()],
         "Does my spreadsheet get the paper's values?": [check(formulas)],
     }
-    groups = {"Your own test": own, "The paper's exhibits": papers, "Reference": reference}
+    groups = {"Your own test": own_test, "The paper's exhibits": papers, "Reference": reference}
     listed = [sheet for group in groups.values() for each in group.values() for sheet in each]
     for sheet in listed:
         fill_pages(sheet)

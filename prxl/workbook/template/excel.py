@@ -20,6 +20,7 @@ from prxl.workbook.template.expressions import (
     expression,
     is_error,
     is_number,
+    numbers_in,
     strictly,
 )
 
@@ -34,10 +35,6 @@ def _strict(name: str, compute: Callable[..., Value]) -> Callable[..., Expr]:
     return _function(name, strictly(compute))
 
 
-def _numbers(*values: Value) -> list[float]:
-    return [cell for cell in cells_of(*values) if cell is not None and is_number(cell)]
-
-
 def _round(number: float, digits: int) -> float:
     return float(Decimal(as_text(number)).quantize(Decimal(1).scaleb(-int(digits)), ROUND_HALF_UP))
 
@@ -45,7 +42,7 @@ def _round(number: float, digits: int) -> float:
 def _count_if(cells: Value, criterion: str) -> int:
     """Only two kinds of criterion are needed: a word, and a limit such as ">1"."""
     if compare := {">": gt, "<": lt}.get(criterion[0]):
-        return sum(compare(number, float(criterion[1:])) for number in _numbers(cells))
+        return sum(compare(number, float(criterion[1:])) for number in numbers_in(cells))
     return cells_of(cells).count(criterion)
 
 
@@ -59,7 +56,7 @@ def _sum_of_products(left: Value, right: Value) -> float:
 
 
 def _smallest(cells: Value, place: int) -> Value:
-    return sorted(_numbers(cells))[place - 1] if place else "#NUM!"
+    return sorted(numbers_in(cells))[place - 1] if place else "#NUM!"
 
 
 def _middle(text: Any, start: float, length: float) -> str:
@@ -76,7 +73,7 @@ IF = _function("IF", _if)
 IFERROR = _function("IFERROR", lambda tried, other: other if is_error(tried) else tried)
 ISNUMBER = _function("ISNUMBER", is_number)
 ISTEXT = _function("ISTEXT", lambda cell: isinstance(cell, str) and not is_error(cell))
-COUNT = _function("COUNT", lambda *values: len(_numbers(*values)))
+COUNT = _function("COUNT", lambda *values: len(numbers_in(*values)))
 COUNTA = _function("COUNTA", lambda *values: sum(cell is not None for cell in cells_of(*values)))
 COUNTIF = _function("COUNTIF", _count_if)
 COUNTIFS = _function("COUNTIFS", _count_pairs)
@@ -85,13 +82,13 @@ COUNTIFS = _function("COUNTIFS", _count_pairs)
 # array formula, they may not be given the table's edge.
 AND = _strict("AND", lambda *tests: all(tests))
 OR = _strict("OR", lambda *tests: any(tests))
-MIN = _strict("MIN", lambda *values: min(_numbers(*values), default=0))
-MAX = _strict("MAX", lambda *values: max(_numbers(*values), default=0))
+MIN = _strict("MIN", lambda *values: min(numbers_in(*values), default=0))
+MAX = _strict("MAX", lambda *values: max(numbers_in(*values), default=0))
 SMALL = _strict("SMALL", _smallest)
-SUM = _strict("SUM", lambda *values: sum(_numbers(*values)))
+SUM = _strict("SUM", lambda *values: sum(numbers_in(*values)))
 SUMPRODUCT = _strict("SUMPRODUCT", _sum_of_products)
 INDEX = _strict("INDEX", lambda rows, row, column: rows[int(row) - 1][int(column) - 1])
-MATCH = _strict("MATCH", lambda value, rising: bisect_right(_numbers(rising), value) or "#N/A")
+MATCH = _strict("MATCH", lambda value, rising: bisect_right(numbers_in(rising), value) or "#N/A")
 
 ABS = _strict("ABS", abs)
 INT = _strict("INT", math.floor)
@@ -157,7 +154,7 @@ def has_hidden_entries(*areas: Area) -> Expr:
 
 def count_under(cells: Area, limit: Expr) -> Expr:
     """How many of some cells hold a number under a limit. An error among them is passed on."""
-    count = strictly(lambda values, most: sum(number < most for number in _numbers(values)))
+    count = strictly(lambda values, most: sum(number < most for number in numbers_in(values)))
     # Excel ranks text, such as "", above every number.
     return calculated("SUMPRODUCT(1*({}<{}))", count, cells, limit)
 
@@ -172,5 +169,5 @@ def differences(cells: Area, values: list[int]) -> Expr:
 
 def finer_than_halves(cells: Area) -> Expr:
     """How many of some numbers and blanks are neither whole nor a half."""
-    count = sum(number % 0.5 > 0 for number in _numbers(cells.value))
+    count = sum(number % 0.5 > 0 for number in numbers_in(cells.value))
     return Expr("SUMPRODUCT(1*(2*{0}<>INT(2*{0})))", count, cells)

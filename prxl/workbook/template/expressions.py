@@ -5,7 +5,7 @@ its value and for its text, and so has every formula made from it, as in Excel's
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import chain
 from operator import add, and_, ge, gt, le, lt, mul, sub, truediv
 from string import Formatter
@@ -24,6 +24,7 @@ Term: TypeAlias = "Expr | Scalar | NDArray[np.object_]"
 
 # How tightly each kind of formula binds, so that brackets appear only where they are needed.
 _LOOSE, _COMPARISON, _JOINING, _SUM, _PRODUCT, _ATOM = range(6)
+_cell_name = cache(xl_rowcol_to_cell)
 
 
 class Scope(NamedTuple):
@@ -44,9 +45,11 @@ ANYWHERE = Scope()
 
 def cell_by_cell(compute: Callable[..., Any], *arguments: Any) -> Any:
     """The result for each cell if any argument is an array, and otherwise the one result."""
-    if np.ndarray in map(type, arguments):
-        return np.frompyfunc(compute, len(arguments), 1)(*arguments)
-    return compute(*arguments)
+    if np.ndarray not in map(type, arguments):
+        return compute(*arguments)
+    # An area's rows go to every cell whole.
+    arrays = [as_column([each]) if isinstance(each, list) else each for each in arguments]
+    return np.frompyfunc(compute, len(arrays), 1)(*arrays)
 
 
 def placed(value: Any, row: int, column: int) -> Iterable[tuple[tuple[int, int], Any]]:
@@ -167,11 +170,11 @@ class Area(Expr):
 
     def text(self, scope: Scope) -> Any:
         first, last = self.corners[:2], self.corners[2:]
-        return f"{self._address(scope, *first)}:{xl_rowcol_to_cell(*last, *self.dollars)}"
+        return f"{self._address(scope, *first)}:{_cell_name(*last, *self.dollars)}"
 
     def _address(self, scope: Scope, row: int, column: int) -> str:
         prefix = "" if self.sheet == scope.sheet else f"'{self.sheet}'!"
-        return prefix + xl_rowcol_to_cell(row, column, *self.dollars)
+        return prefix + _cell_name(row, column, *self.dollars)
 
     def each(self) -> "Ref":
         """These cells one by one, for a formula that fills as many."""
@@ -204,6 +207,16 @@ class Ref(Area):
         return same
 
 
+class Stacked(Expr):
+    """A formula that is another expression in each row that it fills."""
+
+    def __init__(self, rows: Sequence[Expr]) -> None:
+        super().__init__("", as_column(row.value for row in rows), *rows)
+
+    def text(self, scope: Scope) -> Any:
+        return as_column(row.text(scope) for row in self.operands)
+
+
 def expression(term: Term) -> Expr:
     """Make a constant into an expression. An error's token stands for that error."""
     if isinstance(term, Expr):
@@ -211,9 +224,9 @@ def expression(term: Term) -> Expr:
     return Expr(term if is_error(term) else cell_by_cell(literal, term), term)
 
 
-def as_column(constants: Sequence[Scalar]) -> NDArray[np.object_]:
+def as_column(constants: Iterable[Any]) -> NDArray[np.object_]:
     """A term that has one of these constants in each row that it fills."""
-    return np.array(constants, dtype=object).reshape(-1, 1)
+    return np.fromiter(constants, dtype=object).reshape(-1, 1)
 
 
 def calculated(form: str, compute: Callable[..., Any], *terms: Term) -> Expr:
@@ -261,6 +274,10 @@ def cells_of(*values: Any) -> list[Any]:
     for value in values:
         cells += chain.from_iterable(value) if isinstance(value, list) else [value]
     return cells
+
+
+def numbers_in(*values: Any) -> list[float]:
+    return list(filter(is_number, cells_of(*values)))
 
 
 def as_text(cell: Value) -> str:

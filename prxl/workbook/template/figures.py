@@ -10,7 +10,7 @@ from dataclasses import replace
 from prxl.output.style import INK, PALETTE
 from prxl.workbook.template.charts import CHANCES, NUMBERS, Chart, Scale, Series, Side, ramp
 from prxl.workbook.template.excel import INDEX, MATCH
-from prxl.workbook.template.expressions import Area, Expr, Ref, Term, join
+from prxl.workbook.template.expressions import Area, Expr, Ref, Stacked, Term, join, numbers_in
 from prxl.workbook.template.listings import Axis, Curve, Grid, Listing, Quantity, steps
 from prxl.workbook.template.sheet import CHART_ROWS, GRID, LEFT, Sheet
 from prxl.workbook.template.variables import CHANCE, TOLERANCE, Variable, points
@@ -54,10 +54,11 @@ class ChartSheet(Sheet):
     ) -> None:
         """Curves over even steps. Unless they are `ordered`, each has a hue of its own."""
         table, (x_title, scale) = Listing(self.data, title, x, curves, y), x.variable.axis
+        # A label goes on every so many steps, and one on the last.
         gaps = len(x.values) - 1
         every = next(n for n in range(1, gaps + 1) if gaps % n == 0 and gaps // n < _MOST_TICKS)
         code = scale.options["num_format"] if scale.factor == 1 else "General"
-        across = Scale(code, 1, interval_unit=every, interval_tick=every, **_STEPS)
+        across = Scale(code, interval_unit=every, interval_tick=every, **_STEPS)
         # LibreOffice labels every step, whatever the interval.
         ticks = [
             None if at % every else NUMBERS.drawn(x.variable.tick(cell.fixing()))
@@ -103,12 +104,14 @@ class ChartSheet(Sheet):
     def contour_curves(
         self, title: Expr | str, x: Axis, levels: list[Ref], measure: Quantity
     ) -> tuple[Axis, list[Curve]]:
-        caption, columns = join("The chances behind ", title), Axis(TOLERANCE, _TOLERANCES, True)
+        """The axis and curves of `contours`, for a chart of another kind."""
+        caption, columns = (
+            join("The chances behind ", title),
+            Axis(TOLERANCE, _TOLERANCES, fixed=True),
+        )
         chances = Grid(self.data, caption, x, columns, measure)
-        return chances.rows.repeated(), [
-            (as_percent(level), [_contour(chances, row, level) for row in chances.rows.cells])
-            for level in levels
-        ]
+        curves: list[Curve] = [(as_percent(level), _contour(chances, level)) for level in levels]
+        return chances.rows.repeated(), curves
 
     def surface(self, title: Term, table: Grid, height: str) -> None:
         """A table as it stands, in three dimensions."""
@@ -156,15 +159,13 @@ def _series(table: Listing, x: Area, colours: Sequence[str]) -> list[Series]:
     """A curve for each column, from the highest down, so that a legend is in their order."""
     columns = zip(table.headings, table.columns, colours, strict=False)
     curves = [Series(heading, x, y, colour) for heading, y, colour in columns]
-    return sorted(curves, key=_height, reverse=True)
+    return sorted(curves, key=lambda curve: sum(numbers_in(curve.y.value)), reverse=True)
 
 
-def _height(series: Series) -> float:
-    return sum(cell for (cell,) in series.y.value if not isinstance(cell, str))
-
-
-def _contour(chances: Grid, x: Ref, level: Expr) -> Expr:
-    row, tolerances = chances.row(x), chances.columns.area
+def _contour(chances: Grid, level: Expr) -> Expr:
+    """Where each row of a table, which rises, crosses a level."""
+    row = Stacked([chances.row(cell) for cell in chances.rows.cells])
+    tolerances = chances.columns.area
     before = MATCH(level, row)
     low, high = INDEX(row, 1, before), INDEX(row, 1, before + 1)
     start, end = INDEX(tolerances, 1, before), INDEX(tolerances, 1, before + 1)

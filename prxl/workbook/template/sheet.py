@@ -1,5 +1,6 @@
 """A sheet as data: what stands in each cell, laid out down the page in blocks."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, zip_longest
@@ -32,13 +33,15 @@ START = "Start"
 PASS, FAIL = "PASS", "FAIL"
 MOVED = "Cells were moved: undo, and paste values."
 SIMULATED = "The example's students are simulated."
-_SPARE_ROWS = 999
+# How far under a list a paste that ran past it is looked for.
+_SPARE_ROWS = 1000
 
 
 def table_widths(columns: int, tables: int = 1) -> tuple[int, ...]:
     """Columns that fill the page with so many tables side by side, each with a wider first one."""
-    each = (SHEET_WIDTH // tables - _EDGE_WIDTH) // (columns - 1)
-    return (SHEET_WIDTH // tables - each * (columns - 1), *[each] * (columns - 1)) * tables
+    table = SHEET_WIDTH // tables
+    others = [(table - _EDGE_WIDTH) // (columns - 1)] * (columns - 1)
+    return (table - sum(others), *others) * tables
 
 
 GRID = table_widths(6, tables=2)
@@ -93,12 +96,16 @@ class Sheet:
     # Columns of workings, to the right of the printed ones.
     hidden_columns = 0
     filtered: Area | None = None
+    # The first and last rows of a header that is printed on every page.
     repeated_rows: tuple[int, int] | None = None
+    # Rows that are hidden until the + in the margin is clicked.
     folded = range(0)
     first_printed = 0
     first_unprinted: int | None = None
+    # The cell that counts the rows to print, where that follows what is pasted.
     printed_rows: Ref | None = None
     next_row = 1
+    # The last block, while another may yet go beside it.
     _beside: Box | None = None
 
     def __init__(
@@ -163,7 +170,7 @@ class Sheet:
     def header(self, row: int, column: int, names: Sequence[Term], **changes: Any) -> None:
         """Headings for the columns of a long list."""
         look = {"valign": "vcenter", "align": "right"} | changes
-        look.setdefault("indent", int(look["align"] == "right"))
+        look.setdefault("indent", 1 if look["align"] == "right" else 0)
         for at, name in enumerate(names, column):
             self.put(row, at, name, "header", **look)
 
@@ -204,7 +211,7 @@ class Sheet:
 
     def overflows(self, rows: range, left: int, width: int) -> Expr:
         """Whether a paste into some columns ran past the rows that are kept for it."""
-        return COUNTA(self.block(range(rows.stop, rows.stop + _SPARE_ROWS + 1), left, width)) > 0
+        return COUNTA(self.block(range(rows.stop, rows.stop + _SPARE_ROWS), left, width)) > 0
 
     def new_row(self, height: int | None = None) -> int:
         if height:
@@ -229,7 +236,8 @@ class Sheet:
             self.next_row = max(self.next_row, beside.row + rows)
             return Box(beside.row, LEFT + beside.columns, rows, across - beside.columns)
         # A chart may yet be put beside a narrow block.
-        bottom = self.next_row + with_next + max(rows, CHART_ROWS * (2 * columns <= across))
+        height = max(rows, CHART_ROWS) if 2 * columns <= across else rows
+        bottom = self.next_row + height + with_next
         top = self.page_breaks[-1] if self.page_breaks else self.first_printed
         is_printed = not self.hidden and self.first_unprinted is None
         if is_printed and self.height(top, bottom) * self.print_scale > PAGE_HEIGHT:
@@ -284,7 +292,7 @@ class Sheet:
     def labelled(self, label: str, cells: int = 1, note: Term = None) -> tuple[int, int]:
         """Start a row with a label, and say where its cells go. The note follows them."""
         row = self.new_row()
-        span = sum(edge <= _LABEL_WIDTH for edge in accumulate(self.widths))
+        span = bisect_right(list(accumulate(self.widths)), _LABEL_WIDTH)
         self.wrap(row, LEFT, label, "cell", columns=span, valign="vcenter")
         if note is not None:
             rest = len(self.widths) - span - cells

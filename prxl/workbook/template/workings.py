@@ -52,6 +52,8 @@ _CHECKED_GROUP = (
 
 
 class _Working(NamedTuple):
+    """A column of the sheet. One that works `on_arrays` is stored as if with Ctrl+Shift+Enter."""
+
     heading: str
     formulas: Sequence[str]
     values: Sequence[Scalar]
@@ -92,7 +94,7 @@ class Workings:
             workbook.define_name(name + ACROSS, f"={literal([values])}")
 
     def search(self, name: str, start: str, known: Mapping[str, str], root: Value) -> str:
-        """Add a column whose cells each settle one more binary digit, and name its last cell."""
+        """Add a column whose cells each settle one more binary digit, and give its last cell."""
         key, formula = (name, start, known["prob"]), NATIVE[name]
         if key not in self._added:
             texts = [start]
@@ -116,19 +118,21 @@ class Workings:
         return {prefix + name: f"{SHEET}!{address}" for name, address in self._added[key].items()}
 
     def _add_table(self, scores: Expr, counts: Expr, step: Expr) -> dict[str, str]:
-        left, right = (cells_of(each.value) for each in (scores, counts))
+        size = len(cells_of(scores.value))
         at = {
-            name: f"{self._cell(0, ahead)}:{self._cell(len(left) - 1, ahead)}"
+            name: f"{self._cell(0, ahead)}:{self._cell(size - 1, ahead)}"
             for ahead, name in enumerate(_ROW_HEADINGS)
         }
         at |= {name: self._cell(row, len(_ROW_HEADINGS)) for row, name in enumerate(_SCALARS)}
         known = at | {"scores": scores.text(ANYWHERE), "counts": counts.text(ANYWHERE)}
         known |= {"ranged": "FALSE", "declared": step.text(ANYWHERE)}
-        rows = [self._row_formulas(row, len(left)) for row in range(len(left))]
+        rows = [self._row_formulas(row, size) for row in range(size)]
         formulas = {name: [row[name] for row in rows] for name in _ROW_HEADINGS}
-        formulas["scalars"] = _scalar_formulas(len(left))
+        formulas["scalars"] = _scalar_formulas(size)
         try:
-            values = _table_values(left, right, as_number(step.value))
+            values = _table_values(
+                cells_of(scores.value), cells_of(counts.value), as_number(step.value)
+            )
         except InputError as error:
             values = {name: [error.token] * len(texts) for name, texts in formulas.items()}
         for name, texts in formulas.items():
@@ -138,6 +142,8 @@ class Workings:
         return at
 
     def _row_formulas(self, row: int, size: int) -> dict[str, str]:
+        """One row of a table in order. `native.hanson` says what its columns mean."""
+
         def cell(name: str, shift: int = 0) -> str:
             return self._cell(row + shift, list(_ROW_HEADINGS).index(name))
 
@@ -189,13 +195,10 @@ class Workings:
         """A cell for each of a group's moments, and one that checks its scores."""
         marks, parts, ends = (tables[f"{form}_{name}"] for name in ("totals", "anchors", "range"))
         names = *anchors.MOMENT_NAMES, "checked"
-        own = {name: self._cell(row) for row, name in enumerate(names)}
-        own |= {"low": f"MIN({ends.text(ANYWHERE)})", "high": f"MAX({ends.text(ANYWHERE)})"}
-        known |= own | {
-            "marks": marks.text(ANYWHERE),
-            "parts": parts.text(ANYWHERE),
-            "ends": ends.text(ANYWHERE),
-        }
+        group = {name: self._cell(row) for row, name in enumerate(names)}
+        group |= {"low": f"MIN({ends.text(ANYWHERE)})", "high": f"MAX({ends.text(ANYWHERE)})"}
+        ranges = {"marks": marks, "parts": parts, "ends": ends}
+        known |= group | {name: cells.text(ANYWHERE) for name, cells in ranges.items()}
         known["both"] = substitute("ISNUMBER(marks)*ISNUMBER(parts)", known)
         moments, texts = anchors.GROUP_MOMENTS, []
         steps = {**moments.steps, "counted": moments.results[0], "checked": _CHECKED_GROUP}
@@ -209,7 +212,7 @@ class Workings:
         (variance, shared), (_, spread) = np.cov(pairs.T, ddof=0).tolist()
         values = [len(pairs), *pairs.mean(axis=0).tolist(), variance, spread, shared, len(pairs)]
         self._columns.append(_Working(f"Moments on {form.upper()}", texts, values))
-        return {f"{form}_{name}": text for name, text in own.items()}
+        return {f"{form}_{name}": text for name, text in group.items()}
 
 
 def _leading(root: Value, digits: int) -> Scalar:

@@ -119,13 +119,13 @@ def _explanation(values: list[_Printed]) -> str:
     )
 
 
-def _tally(sheet: Sheet, row: int, own: list[_Printed], verdicts: Area) -> None:
+def _tally(sheet: Sheet, row: int, values: list[_Printed], verdicts: Area) -> None:
     """One of the paper's tables in a row. These print, and the single values do not."""
-    name = sheet.put(row, LEFT, f"Table {own[0].table}", "cell").fixing()
-    sheet.put(row, LEFT + 1, own[0].function, "cell")
+    name = sheet.put(row, LEFT, f"Table {values[0].table}", "cell").fixing()
+    sheet.put(row, LEFT + 1, values[0].function, "cell")
     tables = sheet.block(verdicts.rows, LEFT)
     agreed, low = (excel.COUNTIFS(tables, name, verdicts, word) for word in (AGREES, PRINTED_LOW))
-    count = sheet.number(row, LEFT + 2, len(own), "cell", "0").fixing()
+    count = sheet.number(row, LEFT + 2, len(values), "cell", "0").fixing()
     passes = sheet.number(row, LEFT + 3, agreed + low, "cell", "0").fixing()
     sheet.number(row, LEFT + 4, count - passes, "cell", "0")
 

@@ -15,13 +15,15 @@ from prxl.reliability.item_analysis import MISKEY_Z, WEAK_CORRELATION, ItemFlag
 from prxl.reliability.item_screening import FEWEST_COUNTED, FEWEST_PARTS
 from prxl.workbook.template import excel
 from prxl.workbook.template.excel import AND, COUNT, IF, IFERROR, MAX, MIN, OR, SQRT, SUM
-from prxl.workbook.template.expressions import Area, Call, Expr, Ref
+from prxl.workbook.template.expressions import Call, Expr, Ref, Stacked, as_column
 from prxl.workbook.template.printing import FOLDED
 from prxl.workbook.template.sheet import LEFT, MOVED, SIMULATED, Sheet
 from prxl.workbook.template.variables import Variable
 
 STUDENTS, ITEMS = 200, 60
 _EXAMPLE_STUDENTS, _EXAMPLE_ITEMS = 31, 17
+# So many of the example's students may be changed, to see what follows.
+_MOST_CHANGED = 3
 _SCORE = Variable("A score", Domain(0, includes_low=True), "General", optional=True)
 _WIDTHS = (130, 75, 75, 90, 80, 80, 110, 130)
 _ROWS_SHOWN = 33
@@ -31,6 +33,7 @@ _BY_STUDENT = LEFT + len(_WIDTHS)
 _BY_ITEM, _WHOLE = _BY_STUDENT + 2, _BY_STUDENT + 5
 _PASTE = _WHOLE + 2
 _MOST = Variable("The most points for one item", POSITIVE, "General")
+# Each result's label, its number format, and the note beside it.
 _RESULTS = {
     "Reliability (Cronbach's alpha)": ("0.000", "For right-or-wrong items, this is KR-20."),
     "Its 95% interval, from": ("0.000", None),
@@ -107,11 +110,12 @@ def items_sheet() -> Sheet:
     is_folded = excel.has_hidden_entries(sheet.block(sheet.folded[:1], LEFT))
     later_items = sheet.block(answers.rows, _PASTE + _ROWS_SHOWN, ITEMS - _ROWS_SHOWN)
     hides_any = OR(excel.has_hidden_entries(answers.block), AND(is_folded, COUNT(later_items) > 0))
-    note = IF(IFERROR(answers.changed <= 3, False), SIMULATED, IF(hides_any, FOLDED, ""))
+    note = IF(
+        IFERROR(answers.changed <= _MOST_CHANGED, False), SIMULATED, IF(hides_any, FOLDED, "")
+    )
     sheet.warn(warning_row, IF(test.fault.equals(""), note, test.fault), lines=2)
     test.write_results(places)
-    for item in range(ITEMS):
-        test.write_item(item)
+    test.write_items()
     sheet.ruled.append(sheet.block(rows, LEFT, len(_WIDTHS)))
     return sheet
 
@@ -130,14 +134,13 @@ class _Answers:
         for (student, item), score in np.ndenumerate(self.example):
             place = rows[student], _PASTE + item
             sheet.put(*place, int(score), "input", num_format="General", align="center")
-        for row in rows:
-            own = sheet.block(range(row, row + 1), _PASTE, ITEMS)
-            sheet.put(row, _BY_STUDENT, SUM(own))
-            sheet.put(row, _BY_STUDENT + 1, MIN(COUNT(own), 1))
+        student = Stacked([sheet.block(range(row, row + 1), _PASTE, ITEMS) for row in rows])
+        self.totals = sheet.area(sheet.put(rows[0], _BY_STUDENT, SUM(student)))
+        self.used = sheet.area(sheet.put(rows[0], _BY_STUDENT + 1, MIN(COUNT(student), 1)))
         self.block = sheet.restrict(sheet.block(rows, _PASTE, ITEMS), _SCORE)
         sheet.paste_areas.append(self.block)
         sheet.names["item_scores"] = self.block
-        self.items = [sheet.block(rows, _PASTE + item) for item in range(ITEMS)]
+        self.item = Stacked([sheet.block(rows, _PASTE + item) for item in range(ITEMS)])
         # How many of the example's students have another total now.
         totals = sheet.block(rows[:_EXAMPLE_STUDENTS], _BY_STUDENT)
         self.changed = excel.differences(totals, self.example.sum(axis=1).tolist())
@@ -169,60 +172,57 @@ class _Answers:
             excel.differences(row, self.example[-1].tolist()).equals(0),
             excel.differences(column, self.example[:, -1].tolist()).equals(0),
         )
-        # A few students' answers may be changed, to see what follows.
-        return IFERROR(AND(is_left, self.changed > 3), False)
+        return IFERROR(AND(is_left, self.changed > _MOST_CHANGED), False)
 
 
 class _Analysis:
     """The sums of the test and of each item, in hidden columns, and the figures made from them."""
 
     def __init__(self, sheet: Sheet, rows: range, answers: _Answers, paste_fault: Expr) -> None:
-        self.sheet, self.rows, self.answers = sheet, rows, answers
-        totals, used = (sheet.block(answers.rows, _BY_STUDENT + at) for at in (0, 1))
-        self.students = sheet.put(rows[0], _WHOLE, SUM(used))
+        self.sheet, self.first_row, self.answers = sheet, rows[0], answers
+        scores, totals = answers.item, answers.totals
+        self.students = sheet.put(rows[0], _WHOLE, SUM(answers.used))
         self.total = sheet.put(rows[1], _WHOLE, SUM(totals))
 
-        def covariance(scores: Area, others: Area, their_sum: Expr) -> Expr:
-            return self.students * excel.SUMPRODUCT(scores, others) - SUM(scores) * their_sum
+        def covariance(one: Expr, other: Expr, other_sum: Expr) -> Expr:
+            return self.students * excel.SUMPRODUCT(one, other) - SUM(one) * other_sum
 
-        for row, scores in zip(rows, answers.items, strict=True):
-            sheet.put(row, _BY_ITEM, covariance(scores, scores, SUM(scores)))
-            sheet.put(row, _BY_ITEM + 1, covariance(scores, totals, self.total))
-            sheet.put(row, _BY_ITEM + 2, COUNT(scores))
-        owns, shares, answered = (sheet.block(rows, _BY_ITEM + at) for at in range(3))
-        self.items = sheet.put(rows[2], _WHOLE, excel.COUNTIF(answered, ">0"))
+        self.item_variance = sheet.put(rows[0], _BY_ITEM, covariance(scores, scores, SUM(scores)))
+        self.with_total = sheet.put(rows[0], _BY_ITEM + 1, covariance(scores, totals, self.total))
+        self.takers = sheet.put(rows[0], _BY_ITEM + 2, COUNT(scores))
+        self.items = sheet.put(rows[2], _WHOLE, excel.COUNTIF(sheet.area(self.takers), ">0"))
         self.variance = sheet.put(rows[3], _WHOLE, covariance(totals, totals, self.total))
-        self.item_variances = sheet.put(rows[4], _WHOLE, SUM(owns))
+        self.summed_variances = sheet.put(rows[4], _WHOLE, SUM(sheet.area(self.item_variance)))
         pasted = sheet.put(rows[5], _WHOLE, paste_fault)
-        found = IF(pasted.equals(""), self._fault_of_sums(owns, shares, answered), pasted)
+        found = IF(pasted.equals(""), self._fault_of_sums(), pasted)
         unread = "Give the most points for one item as a number above 0."
         self.fault = sheet.put(rows[6], _WHOLE, IFERROR(found, unread))
 
-    def _fault_of_sums(self, owns: Area, shares: Area, answered: Area) -> Expr:
+    def _fault_of_sums(self) -> Expr:
         # A column that adds up the others is half of the total, so has a quarter of its variance.
         has_total = AND(
             self.students >= FEWEST_COUNTED,
             self.items > FEWEST_PARTS,
-            (MAX(owns) * 4).equals(self.variance),
-            (MAX(shares) * 2).equals(self.variance),
+            (MAX(self.sheet.area(self.item_variance)) * 4).equals(self.variance),
+            (MAX(self.sheet.area(self.with_total)) * 2).equals(self.variance),
         )
         too_few = OR(self.items < 2, self.variance <= 0)
         faults = {
             "Paste at least two items, and two students whose totals differ.": too_few,
             "One column is the total of the others. Clear it.": has_total,
-            _NOT_GIVEN: self._has_unseen_items(answered),
+            _NOT_GIVEN: self._has_unseen_items(),
         }
         return excel.first_message(faults)
 
-    def _has_unseen_items(self, answered: Area) -> Expr:
+    def _has_unseen_items(self) -> Expr:
         """Whether some items have many blanks and the others hardly any, as with two booklets."""
-        students = self.students
+        students, takers = self.students, self.sheet.area(self.takers)
         many = MAX(students * screening._MANY_BLANKS, FEWEST_STUDENTS)
         # Both counts include the columns that are not used.
-        sparse = excel.count_under(answered, students - many + 1e-9)
-        most_takers = IFERROR(excel.SMALL(answered, sparse), 0)
+        sparse = excel.count_under(takers, students - many + 1e-9)
+        most_takers = IFERROR(excel.SMALL(takers, sparse), 0)
         hardly_any = (students - most_takers) / screening._JUMP
-        jumps = excel.count_under(answered, students - hardly_any).equals(sparse)
+        jumps = excel.count_under(takers, students - hardly_any).equals(sparse)
         # Where no score is 0, the blanks are the wrong answers.
         return AND(most_takers > 0, jumps, MIN(self.answers.block).equals(0))
 
@@ -231,38 +231,37 @@ class _Analysis:
 
     def write_results(self, places: list[tuple[int, int]]) -> None:
         sheet, students, items = self.sheet, self.students, self.items
-        found = items / (items - 1) * (1 - self.item_variances / self.variance)
+        found = items / (items - 1) * (1 - self.summed_variances / self.variance)
         alpha = sheet.number(*places[0], self._if_sound(found), "label", "0.000")
         sheet.names["item_alpha"] = alpha
         sd, mean = SQRT(self.variance) / students, self.total / students
         low, high = (Call("RELBAND", alpha, students, items, result=end) for end in (0, 1))
         others = low, high, sd * SQRT(MAX(1 - alpha, 0)), mean, sd, students, items
-        for place, figure, (code, _) in zip(
-            places[1:], others, [*_RESULTS.values()][1:], strict=True
-        ):
+        codes = [code for code, _ in _RESULTS.values()]
+        for place, figure, code in zip(places[1:], others, codes[1:], strict=True):
             sheet.number(*place, self._if_sound(figure), "label", code)
 
-    def write_item(self, item: int) -> None:
-        sheet, row, students = self.sheet, self.rows[item], self.students
-        name, scores = self.answers.names[item], self.answers.items[item]
-        own, shared, given = (sheet.cell(row, _BY_ITEM + at).fixing(column=True) for at in range(3))
+    def write_items(self) -> None:
+        sheet, row, students, scores = self.sheet, self.first_row, self.students, self.answers.item
+        variance, with_total, is_used = self.item_variance, self.with_total, self.takers > 0
 
         def shown(figure: Expr) -> Expr:
-            return IF(given > 0, self._if_sound(IFERROR(figure, "")), "")
+            return IF(is_used, self._if_sound(IFERROR(figure, "")), "")
 
         def write(offset: int, figure: Expr, code: str = "0.000") -> Ref:
-            return sheet.number(row, LEFT + offset, shown(figure), "body", code).fixing(column=True)
+            return sheet.number(row, LEFT + offset, shown(figure), "body", code)
 
-        rest, others = self.variance - shared * 2 + own, self.items - 1
-        label = IF(name.equals(""), f"Item {item + 1}", name)
-        sheet.put(row, LEFT, IF(given > 0, label, ""), align="left")
+        name = Stacked(self.answers.names)
+        numbered = as_column(f"Item {item + 1}" for item in range(ITEMS))
+        sheet.put(row, LEFT, IF(is_used, IF(name.equals(""), numbered, name), ""), align="left")
+        rest_variance, others = self.variance - with_total * 2 + variance, self.items - 1
         points = write(1, IF(MAX(scores) > 0, MAX(scores), 1), "General")
-        write(2, students - given, "0")
+        write(2, students - self.takers, "0")
         write(3, SUM(scores) / students / points)
-        write(4, shared / SQRT(own * self.variance))
-        rest_r = write(5, (shared - own) / SQRT(own * rest))
-        write(6, others / (others - 1) * (1 - (self.item_variances - own) / rest))
+        write(4, with_total / SQRT(variance * self.variance))
+        rest_r = write(5, (with_total - variance) / SQRT(variance * rest_variance))
+        write(6, others / (others - 1) * (1 - (self.summed_variances - variance) / rest_variance))
         weak = IF(rest_r < WEAK_CORRELATION, str(ItemFlag.WEAK), "")
         low = IF(rest_r * SQRT(students - 1) < -MISKEY_Z, str(ItemFlag.MISKEYED), weak)
-        flag = IF(own.equals(0), str(ItemFlag.CONSTANT), IF(excel.ISNUMBER(rest_r), low, ""))
+        flag = IF(variance.equals(0), str(ItemFlag.CONSTANT), IF(excel.ISNUMBER(rest_r), low, ""))
         sheet.put(row, LEFT + 7, shown(flag), indent=1, bold=True)

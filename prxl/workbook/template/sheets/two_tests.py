@@ -76,9 +76,9 @@ def two_tests(data: Sheet) -> Sheet:
     for result, (label, note) in _RESULTS.items():
         shares = [accuracy(cut, rule, result) for rule, cut in rule_cuts.items()]
         rows[result] = sheet.results(label, shares, "0.0%", note)
-    own = [chance(rule, sheet.area(*student)) for rule in _RULES]
+    chances = [chance(rule, sheet.area(*student)) for rule in _RULES]
     sheet.results(
-        "The one student", own, CHANCE_FORMAT, "The chance that this one truly qualifies."
+        "The one student", chances, CHANCE_FORMAT, "The chance that this one truly qualifies."
     )
     sheet.skip()
     found = dict(zip(_RULES, map(percentage, rows["sensitivity"]), strict=True))
