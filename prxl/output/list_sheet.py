@@ -9,8 +9,8 @@ import pandas as pd
 
 from prxl.core.errors import OutOfRangeError
 from prxl.output.document import ListColumn, LongList
-from prxl.output.nameless_workbook import BulkSheet
-from prxl.output.style import INPUT_FILL, LINE_HEIGHT, Formats, prepare_page, wrapped_lines
+from prxl.output.nameless_workbook import BulkSheet, NamelessWorkbook
+from prxl.output.style import INPUT_FILL, LINE_HEIGHT, prepare_page, wrapped_lines
 from prxl.output.user_cells import retyped, stored
 from prxl.tables.cells import MAX_COLUMNS, MAX_ROWS, Cell
 from prxl.tables.grouping import Cells, Rows
@@ -105,11 +105,10 @@ def _neighbours(widths: Sequence[float], wanted: Sequence[int], room: int) -> ra
 
 
 class ListWriter:
-    """Adds lists to a `new_workbook`. A cell that several of them have is rendered once."""
+    """Adds lists to a workbook. A cell that several of them have is rendered once."""
 
-    def __init__(self, formats: Formats) -> None:
-        self._formats, self._workbook = formats, formats.workbook
-        self._renderer, self._look = cache(self._new_renderer), cache(self._new_look)
+    def __init__(self, workbook: NamelessWorkbook) -> None:
+        self._workbook, self._renderer = workbook, cache(self._new_renderer)
         self._height = lru_cache(_REMEMBERED)(_height_needed)
 
     def write(self, listed: LongList, tell: Callable[[int], None]) -> None:
@@ -119,7 +118,7 @@ class ListWriter:
             raise OutOfRangeError(f"A sheet holds {MAX_COLUMNS:,} columns: write a .csv file.")
         if len(listed) > MAX_SHEET_ROWS:
             raise OutOfRangeError(f"A sheet holds {MAX_SHEET_ROWS:,} students: write a .csv file.")
-        sheet: BulkSheet = self._workbook.add_bulk_sheet(listed.name)
+        sheet = self._workbook.add_bulk_sheet(listed.name)
         widths = [0 if column.is_hidden else column.width for column in columns]
         printout = Printout(widths[:first_added], listed.identifying, widths[first_added:])
         for at, column in enumerate(columns):
@@ -141,7 +140,7 @@ class ListWriter:
     def _write_header(self, sheet: BulkSheet, columns: Sequence[ListColumn]) -> None:
         headings = []
         for column in columns:
-            look = self._formats("header", align="center" if column.number_format else "left")
+            look = self._workbook.look("header", align="center" if column.number_format else "left")
             heading = self._workbook.rendered(stored(column.name)[0], look)
             headings.append(([heading], np.array([0])))
         lines = max(_height_needed(column.name, column.width) for column in columns) // LINE_HEIGHT
@@ -166,6 +165,13 @@ class ListWriter:
         self, code: str | None, wraps: bool, highlighted: tuple[Cell, ...], separator: str | None
     ) -> Callable[[Cell], str]:
         """For all the columns that look alike, which bounds what a wide list remembers."""
+        style, align = "paragraph" if wraps else "body", "center" if code else "left"
+
+        @cache
+        def look(number_format: str, is_highlighted: bool) -> Any:
+            fill = {"bg_color": INPUT_FILL} if is_highlighted else {}
+            changes = {"valign": "top", "align": align, "num_format": number_format} | fill
+            return self._workbook.look(style, **changes)
 
         @lru_cache(_REMEMBERED, typed=True)
         def render(cell: Cell) -> str:
@@ -173,16 +179,10 @@ class ListWriter:
                 return ""
             if separator and isinstance(cell, str):
                 cell = retyped(cell, separator)
-            value, own_code = stored(cell)
-            look = self._look(code or own_code, bool(code), wraps, cell in highlighted)
-            return self._workbook.rendered(value, look)
+            value, cells_code = stored(cell)
+            return self._workbook.rendered(value, look(code or cells_code, cell in highlighted))
 
         return render
-
-    def _new_look(self, code: str, is_centred: bool, wraps: bool, is_highlighted: bool) -> Any:
-        fill = {"bg_color": INPUT_FILL} if is_highlighted else {}
-        style, align = "paragraph" if wraps else "body", "center" if is_centred else "left"
-        return self._formats(style, valign="top", align=align, num_format=code, **fill)
 
 
 def _distinct(cells: Cells) -> tuple[list[Cell], Rows]:

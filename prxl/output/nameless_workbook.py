@@ -6,11 +6,11 @@ run.
 """
 
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -23,6 +23,7 @@ from xlsxwriter.sharedstrings import SharedStrings
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
+from prxl.output.style import FONT, INK, STYLES
 from prxl.output.user_cells import Storable
 from prxl.output.xlsxwriter_internals import CellSheet, Surface
 
@@ -33,8 +34,8 @@ _BYTES_PER_ENTRY = 120
 _SHARED = ' t="s">'
 # Stands for a row's number until that is known. XML cannot hold it, so no cell's does.
 _ROW = "\0"
-# For a list, the quick level takes a third of the time, and the file is a fifth larger.
-QUICK_COMPRESSION, USUAL_COMPRESSION = 2, 6
+# For a list, this takes a third of the time of the usual 6, and the file is a fifth larger.
+_QUICK_COMPRESSION = 2
 # Bytes of cells, somewhat under the 2 GiB that a plain archive allows a part.
 _NEEDS_ZIP64 = 2_000_000_000
 
@@ -131,15 +132,37 @@ class _NamelessPackager(Packager):  # type: ignore[misc]
             part._assemble_xml_file()
 
 
-class _NamelessWorkbook(Workbook):  # type: ignore[misc]
+class NamelessWorkbook(Workbook):  # type: ignore[misc]
+    """It goes to `file` as its `with` block ends, unless that fails. `folder` is for scratch."""
+
     worksheet_class = CellSheet
 
-    def __init__(self, file: IO[bytes], scratch: Callable[[], IO[bytes]], compression: int) -> None:
+    def __init__(self, file: IO[bytes], folder: Path | None = None, is_quick: bool = True) -> None:
         # XlsxWriter's own archive stays empty.
         super().__init__(_Sink())
-        self._file, self._scratch, self._compression = file, scratch, compression
-        self._shared_bytes = 0
+        self._file, self._folder, self._scratch_files = file, folder, ExitStack()
+        self._compression = _QUICK_COMPRESSION if is_quick else None
+        self._looks: dict[tuple[object, ...], Any] = {}
         self._bulk: list[BulkSheet] = []
+        self._shared_bytes = 0
+        # What the Name Manager shows beside some defined names.
+        self.name_comments: dict[str, str] = {}
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._scratch_files:
+            try:
+                if failure is None:
+                    self.close()
+            except FileCreateError as error:
+                raise error.args[0] from None
+
+    def look(self, style: str = "body", **changes: object) -> Any:
+        """A cell format, which is made only once: `look("cell", num_format="0.000")`."""
+        key = (style, *changes.items())
+        if key not in self._looks:
+            base = {"font_name": FONT, "font_color": INK}
+            self._looks[key] = self.add_format(base | STYLES[style] | changes)
+        return self._looks[key]
 
     def add_chart(self, options: dict[str, str]) -> Any:
         if options["type"] != "surface":
@@ -149,7 +172,8 @@ class _NamelessWorkbook(Workbook):  # type: ignore[misc]
 
     def add_bulk_sheet(self, name: str) -> BulkSheet:
         sheet: BulkSheet = self.add_worksheet(name, BulkSheet)
-        sheet.scratch = self._scratch()
+        scratch = TemporaryFile(dir=self._folder)  # noqa: SIM115 - it is closed with the workbook
+        sheet.scratch = self._scratch_files.enter_context(scratch)
         self._bulk.append(sheet)
         return sheet
 
@@ -177,23 +201,12 @@ class _NamelessWorkbook(Workbook):  # type: ignore[misc]
         table.count -= 1
         return f"{_SHARED}<v>{index}</v></c>"
 
+    def _xml_data_element(self, tag: str, text: str, attributes: list[tuple[str, str]]) -> None:
+        if tag == "definedName" and (comment := self.name_comments.get(attributes[0][1])):
+            attributes.append(("comment", comment))
+        super()._xml_data_element(tag, text, attributes)
+
     def _get_packager(self) -> Packager:
         is_huge = any(sheet.scratch.tell() > _NEEDS_ZIP64 for sheet in self._bulk)
         archive = ZipFile(self._file, "w", ZIP_DEFLATED, compresslevel=self._compression)
         return _NamelessPackager(archive, is_huge)
-
-
-@contextmanager
-def new_workbook(
-    file: IO[bytes], folder: Path | None = None, compression: int = QUICK_COMPRESSION
-) -> Iterator[Workbook]:
-    """A workbook that goes to `file` unless the block fails, with its scratch files in `folder`."""
-    with ExitStack() as stack:
-        workbook = _NamelessWorkbook(
-            file, lambda: stack.enter_context(tempfile.TemporaryFile(dir=folder)), compression
-        )
-        try:
-            yield workbook
-            workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None

@@ -5,10 +5,10 @@ from typing import Any
 
 from prxl.output.document import Block, Chart, Charts, Figures, Gap, Line, Link, Page, Text
 from prxl.output.list_sheet import column_pixels
+from prxl.output.nameless_workbook import NamelessWorkbook
 from prxl.output.style import (
     LINE_HEIGHT,
     ROW_PIXELS,
-    Formats,
     add_chart,
     chart_font,
     prepare_page,
@@ -22,9 +22,9 @@ _SPARE_LETTERS = 8
 _FINDING_LETTERS_PER_DIGIT = 0.97
 
 
-def write_page(formats: Formats, page: Page) -> None:
+def write_page(workbook: NamelessWorkbook, page: Page) -> None:
     """Add a page to a workbook."""
-    sheet = formats.workbook.add_worksheet(page.name)
+    sheet = workbook.add_worksheet(page.name)
     prepare_page(sheet)
     for column, width in enumerate(page.widths):
         sheet.set_column(column, column, width)
@@ -40,7 +40,7 @@ def write_page(formats: Formats, page: Page) -> None:
         sheet.repeat_rows(page.repeated_row)
     if page.repeated_row == 0:
         sheet.freeze_panes(1, 0)
-    pen = _Pen(formats, sheet, page)
+    pen = _Pen(workbook, sheet, page)
     for block in page.blocks:
         pen.draw(block)
     sheet.set_h_pagebreaks(pen.breaks)
@@ -49,28 +49,28 @@ def write_page(formats: Formats, page: Page) -> None:
 class _Pen:
     """Draws each block under the last."""
 
-    def __init__(self, formats: Formats, sheet: CellSheet, page: Page) -> None:
-        self._formats, self._sheet, self._page, self._row = formats, sheet, page, 0
+    def __init__(self, workbook: NamelessWorkbook, sheet: CellSheet, page: Page) -> None:
+        self._workbook, self._sheet, self._page, self._row = workbook, sheet, page, 0
         self.breaks: list[int] = []
 
     def draw(self, block: Block) -> None:
-        formats, widths = self._formats, self._page.widths
+        look, widths = self._workbook.look, self._page.widths
         match block:
             case Text("title", text):
-                self._line([(text, formats("title"), 1)], 28)
+                self._line([(text, look("title"), 1)], 28)
             case Text("finding", text):
                 lines = wrapped_lines(text, int(sum(widths) * _FINDING_LETTERS_PER_DIGIT))
-                self._line([(text, formats("finding"), len(widths))], lines * 18 + 12)
+                self._line([(text, look("finding"), len(widths))], lines * 18 + 12)
             case Text("heading", text):
                 self._row += 1
-                self._line([(text, formats("heading"), 1)], 19)
+                self._line([(text, look("heading"), 1)], 19)
             case Text(style, text, label):
-                cells = [(label, formats("paragraph", bold=True), 1)] if label else []
+                cells = [(label, look("paragraph", bold=True), 1)] if label else []
                 widths = widths[len(cells) :]
                 lines = wrapped_lines(text, sum(widths) + _SPARE_LETTERS)
-                self._line([*cells, (text, formats(style), len(widths))], lines * LINE_HEIGHT + 4)
+                self._line([*cells, (text, look(style), len(widths))], lines * LINE_HEIGHT + 4)
             case Link(text, sheet):
-                self._sheet.link(self._row, 0, sheet, text, formats("link"))
+                self._sheet.link(self._row, 0, sheet, text, look("link"))
                 self._row += 1
             case Gap(is_break=True):
                 self.breaks.append(self._row)
@@ -85,6 +85,7 @@ class _Pen:
                 self._charts(height, charts)
 
     def _figures(self, line: Line, codes: Sequence[str | None]) -> None:
+        """A row of a table, which is tall enough for any label in its first column."""
         room = sum(self._page.widths[: self._page.label_columns])
         lines = 1 if codes[0] else wrapped_lines(line.values[0], room)
         height = lines * LINE_HEIGHT if lines > 1 else None
@@ -93,21 +94,20 @@ class _Pen:
     def _cells(
         self, line: Line, codes: Sequence[str | None], style: str, height: int | None
     ) -> None:
-        wrapping = {"text_wrap": True} if height else {}
-        label = self._formats(style, indent=line.indent, **wrapping), self._page.label_columns
-        cells = [
-            (value, self._formats(style, num_format=code, align="right"), 1)
-            if code
-            else (value, *label)
-            for value, code in zip(line.values, codes, strict=True)
-        ]
+        look, wrapping, cells = self._workbook.look, {"text_wrap": True} if height else {}, []
+        for value, code in zip(line.values, codes, strict=True):
+            if code:
+                cells.append((value, look(style, num_format=code, align="right"), 1))
+            else:
+                label = look(style, indent=line.indent, **wrapping)
+                cells.append((value, label, self._page.label_columns))
         self._line(cells, height)
 
     def _charts(self, rows: int, charts: Sequence[Chart]) -> None:
         # A chart that touched the next column would have it printed too, and shrink the page.
         pitch = (column_pixels(self._page.widths) - 2 + _CHART_GAP) // len(charts)
         for index, chart in enumerate(charts):
-            drawn = _drawn(self._formats, chart)
+            drawn = _drawn(self._workbook, chart)
             drawn.set_size({"width": pitch - _CHART_GAP, "height": rows * ROW_PIXELS - _CHART_GAP})
             placing = {"x_offset": index * pitch, "description": chart.description}
             self._sheet.insert_chart(self._row, 0, drawn, placing)
@@ -124,26 +124,26 @@ class _Pen:
         self._row += 1
 
 
-def _drawn(formats: Formats, chart: Chart) -> Any:
+def _drawn(workbook: NamelessWorkbook, chart: Chart) -> Any:
     kind = {"type": chart.kind} | ({"subtype": "stacked"} if chart.layers else {})
-    drawn = add_chart(formats.workbook, kind, chart.title, [chart.x_axis, chart.y_axis])
+    drawn = add_chart(workbook, kind, chart.title, [chart.x_axis, chart.y_axis])
     if chart.layers:
         drawn.show_hidden_data()
-    for series in _bars(formats, chart) if chart.layers else chart.series:
+    for series in _bars(workbook, chart) if chart.layers else chart.series:
         drawn.add_series(series)
     legend = {"position": "bottom", "font": chart_font(10 if chart.layers else 9)}
     drawn.set_legend({"none": True} if chart.legend is None else legend | dict(chart.legend))
     return drawn
 
 
-def _bars(formats: Formats, chart: Chart) -> Iterable[dict[str, Any]]:
+def _bars(workbook: NamelessWorkbook, chart: Chart) -> Iterable[dict[str, Any]]:
     """Each layer's series, with its figures on a hidden sheet, under those of the chart before."""
-    workbook, last = formats.workbook, len(chart.categories) - 1
+    last = len(chart.categories) - 1
     sheet = workbook.get_worksheet_by_name(_BARS_SHEET) or workbook.add_worksheet(_BARS_SHEET)
     sheet.hide()
     top = 0 if sheet.dim_rowmax is None else sheet.dim_rowmax + 1
     for column, category in enumerate(chart.categories):
-        sheet.put(top, column, category, formats())
+        sheet.put(top, column, category, workbook.look())
     for row, layer in enumerate(chart.layers, top + 1):
         sheet.write_row(row, 0, layer.values)
         yield {

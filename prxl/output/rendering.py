@@ -7,9 +7,8 @@ from prxl.core.files import Drafts
 from prxl.output.csv_writer import write_csv
 from prxl.output.document import Document, LongList, Page
 from prxl.output.list_sheet import ListWriter
-from prxl.output.nameless_workbook import new_workbook
+from prxl.output.nameless_workbook import NamelessWorkbook
 from prxl.output.page_sheet import write_page
-from prxl.output.style import Formats
 
 
 def is_csv(path: Path) -> bool:
@@ -36,11 +35,10 @@ def render(
             with drafts.file(drafts.check(target)) as file:
                 write_csv(file, listed, tell_of(listed))
         return
-    with drafts.file(drafts.check(path)) as file, new_workbook(file, drafts.folder) as workbook:
-        formats = Formats(workbook)
-        lists = ListWriter(formats)
+    with drafts.file(drafts.check(path)) as file, NamelessWorkbook(file, drafts.folder) as book:
+        lists = ListWriter(book)
         for sheet in document.sheets:
             if isinstance(sheet, Page):
-                write_page(formats, sheet)
+                write_page(book, sheet)
             else:
                 lists.write(sheet, tell_of(sheet))

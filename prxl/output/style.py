@@ -37,21 +37,6 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-class Formats:
-    """A workbook's cell formats, each made once: `formats("cell", num_format="0.000")`."""
-
-    def __init__(self, workbook: Workbook) -> None:
-        self.workbook = workbook
-        self._made: dict[tuple[object, ...], Any] = {}
-
-    def __call__(self, style: str = "body", **changes: object) -> Any:
-        key = (style, *changes.items())
-        if key not in self._made:
-            base = {"font_name": FONT, "font_color": INK}
-            self._made[key] = self.workbook.add_format(base | STYLES[style] | changes)
-        return self._made[key]
-
-
 def wrapped_lines(text: str, letters: int) -> int:
     """Count a text's lines, since a spreadsheet never fits a row to merged cells."""
     # textwrap takes twenty times as long, which was half of the time of a long report.

@@ -1,6 +1,6 @@
 """What XlsxWriter lacks, through its private parts. See also nameless_workbook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
@@ -137,18 +137,6 @@ class Surface(ChartLine):  # type: ignore[misc]
     def _values(self, **elements: object) -> None:
         for name, value in elements.items():
             self._xml_empty_tag(f"c:{name}", [("val", value)])
-
-
-def comment_names(workbook: Any, comments: Mapping[str, str]) -> None:
-    """Give defined names the comments that the Name Manager shows."""
-    write_element = workbook._xml_data_element
-
-    def write_with_comment(tag: str, text: str, attributes: list[tuple[str, str]]) -> None:
-        if tag == "definedName" and (name := attributes[0][1]) in comments:
-            attributes.append(("comment", comments[name]))
-        write_element(tag, text, attributes)
-
-    workbook._xml_data_element = write_with_comment
 
 
 def keep_labels_on_one_line(chart: Any) -> None:

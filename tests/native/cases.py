@@ -7,7 +7,7 @@ import pytest
 from scipy.special import ndtr
 
 from prxl.accuracy.sittings import PRACTICE, SITTINGS
-from prxl.output.nameless_workbook import new_workbook
+from prxl.output.nameless_workbook import NamelessWorkbook
 from prxl.output.xlsxwriter_internals import Formula
 from prxl.tables.excel_errors import EXCEL_ERRORS
 from prxl.udfs.catalogue import CATALOGUE
@@ -363,8 +363,8 @@ def lay_out(sheet, look, cases, *, constant_options=False):
 def write_lambda_calls(path, cases):
     """Write a workbook that calls the LAMBDAs in its first column. Give each case and its row."""
     rows = []
-    with path.open("wb") as file, new_workbook(file) as book:
-        sheet, look = book.add_worksheet(), book.add_format()
+    with path.open("wb") as file, NamelessWorkbook(file) as book:
+        sheet, look = book.add_worksheet(), book.look()
         scope = Scope(sheet.name)
         for case, (row, operands) in zip(cases, lay_out(sheet, look, cases), strict=True):
             texts = ",".join("" if each is None else each.text(scope) for each in operands)

@@ -5,8 +5,7 @@ from functools import partial
 import openpyxl
 import pytest
 
-from prxl.output.nameless_workbook import new_workbook
-from prxl.output.style import Formats
+from prxl.output.nameless_workbook import NamelessWorkbook
 from prxl.output.xlsxwriter_internals import Formula
 from prxl.udfs import call
 from prxl.udfs.catalogue import CATALOGUE
@@ -28,8 +27,8 @@ def write_calls(table, path):
     """Write a table's formulas. Give each one's case, row and column, and the add-in's answer."""
     cells = []
     chosen = [case for case in table() if not holds_true(case)]
-    with path.open("wb") as file, new_workbook(file) as book:
-        sheet, look, workings = book.add_worksheet(), book.add_format(), Workings()
+    with path.open("wb") as file, NamelessWorkbook(file) as book:
+        sheet, look, workings = book.add_worksheet(), book.look(), Workings()
         scope = Scope(sheet.name, written_out=partial(written_out, workings))
         laid_out = cases.lay_out(sheet, look, chosen, constant_options=True)
         for case, (row, operands) in zip(chosen, laid_out, strict=True):
@@ -40,7 +39,7 @@ def write_calls(table, path):
                 assert len(formula) <= 8192
                 sheet.put(row, column, Formula(formula, -999), look)
                 cells.append((case, row, column, value))
-        workings.write(Formats(book))
+        workings.write(book)
     return cells
 
 

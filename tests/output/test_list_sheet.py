@@ -17,8 +17,8 @@ from prxl.output import list_sheet, nameless_workbook
 from prxl.output.csv_writer import write_csv
 from prxl.output.document import ListColumn, LongList
 from prxl.output.list_sheet import ListWriter
-from prxl.output.nameless_workbook import new_workbook
-from prxl.output.style import INPUT_FILL, Formats
+from prxl.output.nameless_workbook import NamelessWorkbook
+from prxl.output.style import INPUT_FILL
 from prxl.tables.cells import Formatted
 from prxl.tables.grouping import as_cells
 from tests.tables.readers import rows_of
@@ -77,8 +77,8 @@ def as_csv(columns, rows, style=(",", ".")):
 def listed(tmp_path):
     def write(columns, rows):
         path = tmp_path / "list.xlsx"
-        with path.open("wb") as file, new_workbook(file, tmp_path) as workbook:
-            ListWriter(Formats(workbook)).write(long_list(columns, rows), print)
+        with path.open("wb") as file, NamelessWorkbook(file, tmp_path) as workbook:
+            ListWriter(workbook).write(long_list(columns, rows), print)
         return path
 
     return write

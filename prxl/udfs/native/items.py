@@ -53,16 +53,16 @@ _NOT_GIVEN = let(
     {
         "takers": _for_each_item("SUM(own)", "answered"),
         "missing": "students-takers",
-        "sparse": f"1*(missing>=MAX({screening._MANY_BLANKS}*students,{FEWEST_STUDENTS}))",
+        "sparse": f"1*(missing>=MAX({screening.MANY_BLANKS}*students,{FEWEST_STUDENTS}))",
         "expected": "TRANSPOSE(takers*sparse)*takers*sparse/students",
-        "apart": f"(MMULT(TRANSPOSE(answered),answered)<{screening._HARDLY_ANY}*expected)"
+        "apart": f"(MMULT(TRANSPOSE(answered),answered)<{screening.HARDLY_ANY}*expected)"
         f"*(expected>={FEWEST_STUDENTS}/2)",
-        "jumps": f"{screening._JUMP}*MAX(missing*(1-sparse))<=MIN(missing+(1-sparse)*1E+99)",
+        "jumps": f"{screening.JUMP}*MAX(missing*(1-sparse))<=MIN(missing+(1-sparse)*1E+99)",
         "rest": "MMULT(marks,TRANSPOSE(1-sparse))",
         "of_takers": "MMULT(TRANSPOSE(rest),answered)",
         "lead": "of_takers/takers-(SUM(rest)-of_takers)/(missing+(missing=0))",
     },
-    f"SUM(apart)+jumps*SUM(sparse*(lead<={screening._WEAKER}*STDEV.P(rest)+1E-9))>0",
+    f"SUM(apart)+jumps*SUM(sparse*(lead<={screening.WEAKER}*STDEV.P(rest)+1E-9))>0",
 )
 _ARE_UNRELATED = let(
     {
@@ -74,10 +74,10 @@ _ARE_UNRELATED = let(
         "products": f"SUM({_row_sums('standard')}^2)-SUM(standard^2)",
     },
     f"AND(students>=2*{FEWEST_FOR_SUBTOTAL},SUM(varies)>={FEWEST_COUNTED},"
-    f"products<{screening._LEAST_CORRELATION}*SUM(answers*(answers-1)))",
+    f"products<{screening.LEAST_CORRELATION}*SUM(answers*(answers-1)))",
 )
 _MARKED_OPTIONS = (
-    f"IF(MAX(own)<{screening._FEWEST_OPTIONS},0,SUM(MAP(UNIQUE(own),LAMBDA(pick,"
+    f"IF(MAX(own)<{screening.FEWEST_OPTIONS},0,SUM(MAP(UNIQUE(own),LAMBDA(pick,"
     "1*AND(SUM(1*(own=pick))>2,SUM(1*(own<>pick))>2,"
     "SUM(1*(ABS(signs-SUM(weights*(own=pick)))<1E-9))>0)))))"
 )
@@ -110,7 +110,7 @@ _BLOCK = {
     "strays": "SUM(1*(tops>limits))+SUM(1*(2*marks<>INT(2*marks)))+(MIN(limits)<=0)"
     "+AND(unstated,SUM(1*(sat=0))=0,MEDIAN(tops)>1)"
     f"+AND(unstated,MAX({_for_each_item('MIN(own)')})>MAX(SMALL(tops,INT((width+1)/2)),1))"
-    f"+IF(AND(unstated,MEDIAN(tops)>={screening._FEWEST_OPTIONS}),{_ARE_UNRELATED},0)"
+    f"+IF(AND(unstated,MEDIAN(tops)>={screening.FEWEST_OPTIONS}),{_ARE_UNRELATED},0)"
     f"+AND(unstated,students>={FEWEST_FOR_SUBTOTAL},SUM({_for_each_item(_MARKED_OPTIONS)})>1)"
     f'+IF(IF(ISOMITTED(blanks),TRUE,PRXL_WORDS(blanks)=""),{_NOT_GIVEN},0)'
     f"+headed+SUM({_for_each_item(_IS_NO_ITEM)})",

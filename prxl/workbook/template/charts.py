@@ -12,7 +12,6 @@ from prxl.output.style import MUTED, PALETTE, add_chart, axis, chart_font
 from prxl.output.xlsxwriter_internals import BANDS, keep_labels_on_one_line
 from prxl.workbook.template.excel import IFERROR
 from prxl.workbook.template.expressions import (
-    ANYWHERE,
     Area,
     Expr,
     Ref,
@@ -91,24 +90,19 @@ def ramp(count: int) -> list[str]:
     return ["#{:02X}{:02X}{:02X}".format(*shade) for shade in shades.round().astype(int)]
 
 
-def formula_of(cells: Area) -> str:
-    """A reference as a chart or a defined name writes it."""
-    return f"={cells.text(ANYWHERE)}"
-
-
 def draw(workbook: Any, described: Chart, width: int, height: int) -> Any:
     kind: dict[str, str] = {"type": described.kind}
     if described.kind == "scatter":
         kind["subtype"] = "straight"
     fonts = {"name_font": _FONT, "num_font": _FONT}
     axes = [axis(name, **fonts, **scale.options) for name, scale in described.axes]
-    chart = add_chart(workbook, kind, formula_of(described.title), axes)
+    chart = add_chart(workbook, kind, f"={described.title.qualified}", axes)
     chart.set_size({"width": width, "height": height})
     keep_labels_on_one_line(chart)
     labels = _name_curves(chart, described, width, height)
     for index, series in enumerate(described.series):
         look = _look(described, index) | {"data_labels": labels.get(index)}
-        name, x, y = formula_of(series.name), formula_of(series.x), formula_of(series.y)
+        name, x, y = (f"={cells.qualified}" for cells in (series.name, series.x, series.y))
         chart.add_series({"name": name, "categories": x, "values": y, **look})
     unnamed = len(described.series) - len(labels)
     position = "right" if unnamed > _MOST_IN_A_ROW and width > _WIDE else "bottom"

@@ -21,6 +21,8 @@ from prxl.udfs.catalogue import CATALOGUE
 from prxl.udfs.declaration import Scalar, Value, literal
 
 Term: TypeAlias = "Expr | Scalar | NDArray[np.object_]"
+# The row and column of each of some cells, and what goes there.
+Placed = list[tuple[tuple[int, int], Any]]
 
 # How tightly each kind of formula binds, so that brackets appear only where they are needed.
 _LOOSE, _COMPARISON, _JOINING, _SUM, _PRODUCT, _ATOM = range(6)
@@ -40,9 +42,6 @@ class Scope(NamedTuple):
     written_out: Callable[["Call", "Scope"], Any] | None = None
 
 
-ANYWHERE = Scope()
-
-
 def cell_by_cell(compute: Callable[..., Any], *arguments: Any) -> Any:
     """The result for each cell if any argument is an array, and otherwise the one result."""
     if np.ndarray not in map(type, arguments):
@@ -52,8 +51,8 @@ def cell_by_cell(compute: Callable[..., Any], *arguments: Any) -> Any:
     return np.frompyfunc(compute, len(arrays), 1)(*arrays)
 
 
-def placed(value: Any, row: int, column: int) -> Iterable[tuple[tuple[int, int], Any]]:
-    """The row, column and value of each cell that a value or an array fills from this one."""
+def placed(value: Any, row: int, column: int) -> Placed:
+    """The cells that a value or an array fills, from this one."""
     if not isinstance(value, np.ndarray):
         return [((row, column), value)]
     return [((row + down, column + across), cell) for (down, across), cell in np.ndenumerate(value)]
@@ -96,6 +95,11 @@ class Expr:
         if not self.operands:
             return self.form
         return cell_by_cell(self.form.format, *[operand.text(scope) for operand in self.operands])
+
+    @property
+    def qualified(self) -> str:
+        """Its text for any sheet, or for a chart or a defined name."""
+        return self.text(Scope())
 
     __add__ = _operator("+", add, _SUM)
     __sub__ = _operator("-", sub, _SUM)

@@ -6,6 +6,7 @@ scatter chart's would either stay fixed or start at zero.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from prxl.output.style import INK, PALETTE
 from prxl.workbook.template.charts import CHANCES, NUMBERS, Chart, Scale, Series, Side, ramp
@@ -20,7 +21,11 @@ _FINE = (0, 0.004, 0.01, 0.017, 0.025, 0.033, 0.041)
 _TOLERANCES = [*_FINE, *steps(0.05, 0.3, 0.025), 0.35, 0.4, 0.45, 0.5, 0.7, 0.999]
 DATA_COLUMNS = 1 + len(_TOLERANCES)
 _MOST_TICKS = 7
-_STEPS = {"position_axis": "on_tick", "text_axis": True, "major_gridlines": {"visible": False}}
+_STEPS: dict[str, Any] = {
+    "position_axis": "on_tick",
+    "text_axis": True,
+    "major_gridlines": {"visible": False},
+}
 
 
 class ChartSheet(Sheet):

@@ -10,7 +10,6 @@ from prxl.udfs.native import LAMBDAS, anchors
 from prxl.udfs.native.battery_of_two import is_listed, unpacked
 from prxl.udfs.native.syntax import enclosed, guarded, with_prefixes
 from prxl.workbook.template.expressions import (
-    ANYWHERE,
     Area,
     Call,
     Expr,
@@ -34,7 +33,7 @@ def written_out(workings: Workings, call: Call, scope: Scope) -> Any:
     arguments = [argument for argument in function.arguments if argument.name in given]
     checked = [argument for argument in arguments if argument.kind is Kind.EACH]
     if formula.unknown:
-        known = _numbers(function, {name: each.text(ANYWHERE) for name, each in given.items()})
+        known = _numbers(function, {name: each.qualified for name, each in given.items()})
         return workings.search(name, guarded("0", checked, known), known, call.value)
 
     gaps = {name: f"__{position}__" for position, name in enumerate(given)}

@@ -11,7 +11,7 @@ from prxl.output.xlsxwriter_internals import CellSheet
 from prxl.workbook.template import excel
 from prxl.workbook.template.charts import TYPE_SIZE
 from prxl.workbook.template.excel import IF, MAX
-from prxl.workbook.template.expressions import ANYWHERE, Expr
+from prxl.workbook.template.expressions import Expr
 from prxl.workbook.template.sheet import LEFT, PAGE_HEIGHT, Sheet
 
 FOLDED = "The list goes on in folded rows. To see and print them, click the + in the left margin."
@@ -79,7 +79,7 @@ def set_up_printing(workbook: Any, worksheet: CellSheet, sheet: Sheet, *, is_liv
         worksheet.print_area(*whole)
     else:
         prefix = f"'{sheet.name}'!"
-        cells, count = prefix + xl_range_abs(*whole), sheet.printed_rows.text(ANYWHERE)
+        cells, count = prefix + xl_range_abs(*whole), sheet.printed_rows.qualified
         workbook.define_name(prefix + _FILLED, f"=OFFSET({cells},0,0,{count})")
         worksheet.print_area_formula(prefix + _FILLED)
 

@@ -9,7 +9,8 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from prxl import udfs
 from prxl.core.errors import InputError
-from prxl.output.style import Formats, prepare_page
+from prxl.output.nameless_workbook import NamelessWorkbook
+from prxl.output.style import prepare_page
 from prxl.output.xlsxwriter_internals import Formula
 from prxl.tables.cells import as_number
 from prxl.tables.columns import Column
@@ -20,7 +21,7 @@ from prxl.udfs.native import NATIVE, anchors
 from prxl.udfs.native.hanson import CHECK_STEP, FIND_STEP, NOISE
 from prxl.udfs.native.steps import ACROSS, DIGITS, RULE
 from prxl.udfs.native.syntax import substitute, with_prefixes
-from prxl.workbook.template.expressions import ANYWHERE, Expr, cells_of
+from prxl.workbook.template.expressions import Expr, cells_of
 
 SHEET = "Workings"
 _HEADER_ROW, _FIRST_ROW = 3, 4
@@ -39,7 +40,6 @@ _ROW_HEADINGS = {
 }
 _SCALARS = ("low", "high", "total", "given", "found", "step")
 _ANCHORED = CATALOGUE["EQUATEANCHOR"]
-_SPANS = {"centre": "(MIN({0})+MAX({0}))/2", "half": "(MAX({0})-MIN({0}))/2"}
 # Any text is refused, since a number stored as text would otherwise be left out in silence. A
 # score that is not a multiple of a quarter point is likely an average.
 _CHECKED_GROUP = (
@@ -71,23 +71,22 @@ class Workings:
         """The address of a row of the next column to be added, or of one `ahead` of that."""
         return xl_rowcol_to_cell(_FIRST_ROW + row, len(self._columns) + ahead, True, True)
 
-    def write(self, formats: Formats) -> None:
+    def write(self, workbook: NamelessWorkbook) -> None:
         """Add the sheet, and the names that the integrals use."""
-        workbook, look = formats.workbook, formats("cell")
-        sheet = workbook.add_worksheet(SHEET)
+        sheet, look = workbook.add_worksheet(SHEET), workbook.look
         prepare_page(sheet, landscape=True)
         sheet.hide()
         sheet.set_column(0, max(len(self._columns), 8), 13)
-        sheet.write_string(0, 0, SHEET, formats("title"))
-        sheet.merge_range(1, 0, 1, 8, _ABOUT, formats("note"))
+        sheet.put(0, 0, SHEET, look("title"))
+        sheet.put(1, 0, _ABOUT, look("note"), columns=9)
         sheet.set_row(1, 30)
         sheet.freeze_panes(_FIRST_ROW, 0)
         sheet.repeat_rows(_HEADER_ROW)
         for at, (heading, formulas, values, on_arrays) in enumerate(self._columns):
-            sheet.write_string(_HEADER_ROW, at, heading, formats("header", align="right"))
+            sheet.put(_HEADER_ROW, at, heading, look("header", align="right"))
             for row, (text, value) in enumerate(zip(formulas, values, strict=True), _FIRST_ROW):
                 array = xl_rowcol_to_cell(row, at) if on_arrays else ""
-                sheet.put(row, at, Formula(with_prefixes(text), value, array), look)
+                sheet.put(row, at, Formula(with_prefixes(text), value, array), look("cell"))
         for at, (name, _, values) in enumerate(RULE):
             rule = xl_range_abs(_FIRST_ROW, at, _HEADER_ROW + len(values), at)
             workbook.define_name(name, f"={SHEET}!{rule}")
@@ -112,7 +111,7 @@ class Workings:
         """Put a call's score table in order, and give the address of each of its variables."""
         scores, counts = given[f"{prefix}scores"], given[f"{prefix}counts"]
         step = given.get(f"{prefix}step", Expr('""', None))
-        key = scores.text(ANYWHERE), counts.text(ANYWHERE), step.text(ANYWHERE)
+        key = scores.qualified, counts.qualified, step.qualified
         if key not in self._added:
             self._added[key] = self._add_table(scores, counts, step)
         return {prefix + name: f"{SHEET}!{address}" for name, address in self._added[key].items()}
@@ -124,8 +123,8 @@ class Workings:
             for ahead, name in enumerate(_ROW_HEADINGS)
         }
         at |= {name: self._cell(row, len(_ROW_HEADINGS)) for row, name in enumerate(_SCALARS)}
-        known = at | {"scores": scores.text(ANYWHERE), "counts": counts.text(ANYWHERE)}
-        known |= {"ranged": "FALSE", "declared": step.text(ANYWHERE)}
+        known = at | {"scores": scores.qualified, "counts": counts.qualified}
+        known |= {"ranged": "FALSE", "declared": step.qualified}
         rows = [self._row_formulas(row, size) for row in range(size)]
         formulas = {name: [row[name] for row in rows] for name in _ROW_HEADINGS}
         formulas["scalars"] = _scalar_formulas(size)
@@ -163,16 +162,17 @@ class Workings:
         Every method gets its line here, so the choice among them stays live.
         """
         tables = {name: given[name] for name in given if name not in ("x", "method", "smoothing")}
-        key = tuple(operand.text(ANYWHERE) for operand in tables.values())
+        key = tuple(operand.qualified for operand in tables.values())
         if key not in self._added:
             self._added[key] = self._add_lines(tables)
         row = f"MATCH({texts['method']},{literal([anchors.NATIVE_METHODS])},0)"
         known = {name: f"INDEX({cells},{row})" for name, cells in self._added[key].items()}
-        known |= {name: text.format(texts["x_range"]) for name, text in _SPANS.items()}
+        low, high = f"MIN({texts['x_range']})", f"MAX({texts['x_range']})"
+        known |= {"centre": f"({low}+{high})/2", "half": f"({high}-{low})/2"}
         return known | {"x_spacing": "1"}
 
     def _add_lines(self, tables: Mapping[str, Expr]) -> dict[str, str]:
-        ends, kind = tables["anchor_range"].text(ANYWHERE), tables["anchor"].text(ANYWHERE)
+        ends, kind = tables["anchor_range"].qualified, tables["anchor"].qualified
         known = {"anchor": kind, "inside": f'{kind}="internal"', "anchor_ends": ends}
         known |= {"part_low": f"MIN({ends})", "part_high": f"MAX({ends})"}
         known |= {"anchor_span": f"MAX({ends})-MIN({ends})", "ranged": "TRUE", "declared": "TRUE"}
@@ -196,9 +196,9 @@ class Workings:
         marks, parts, ends = (tables[f"{form}_{name}"] for name in ("totals", "anchors", "range"))
         names = *anchors.MOMENT_NAMES, "checked"
         group = {name: self._cell(row) for row, name in enumerate(names)}
-        group |= {"low": f"MIN({ends.text(ANYWHERE)})", "high": f"MAX({ends.text(ANYWHERE)})"}
+        group |= {"low": f"MIN({ends.qualified})", "high": f"MAX({ends.qualified})"}
         ranges = {"marks": marks, "parts": parts, "ends": ends}
-        known |= group | {name: cells.text(ANYWHERE) for name, cells in ranges.items()}
+        known |= group | {name: cells.qualified for name, cells in ranges.items()}
         known["both"] = substitute("ISNUMBER(marks)*ISNUMBER(parts)", known)
         moments, texts = anchors.GROUP_MOMENTS, []
         steps = {**moments.steps, "counted": moments.results[0], "checked": _CHECKED_GROUP}

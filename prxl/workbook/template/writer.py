@@ -1,6 +1,6 @@
 """Writing described sheets to a file, in one edition."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from io import BytesIO
@@ -9,12 +9,12 @@ from typing import IO, Any
 
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from prxl.output.nameless_workbook import USUAL_COMPRESSION, new_workbook
-from prxl.output.style import INPUT_FILL, ROW_PIXELS, RULE, STYLES, Formats, Options
-from prxl.output.xlsxwriter_internals import CellSheet, Formula, comment_names
+from prxl.output.nameless_workbook import NamelessWorkbook
+from prxl.output.style import INPUT_FILL, ROW_PIXELS, RULE, STYLES, Options
+from prxl.output.xlsxwriter_internals import CellSheet, Formula
 from prxl.udfs.native.lambdas import definitions
-from prxl.workbook.template.charts import draw, formula_of
-from prxl.workbook.template.expressions import Area, Expr, Scope, is_error, placed
+from prxl.workbook.template.charts import draw
+from prxl.workbook.template.expressions import Area, Expr, Placed, Scope, is_error, placed
 from prxl.workbook.template.plain import written_out
 from prxl.workbook.template.printing import set_up_printing
 from prxl.workbook.template.sheet import (
@@ -45,17 +45,17 @@ def write(
     file: IO[bytes], sheets: Sequence[Sheet], edition: Formulas, progress: Callable[[float], None]
 ) -> None:
     """`progress` is told the share of the cells that are written, sheet by sheet."""
-    with new_workbook(file, compression=USUAL_COMPRESSION) as workbook:
+    with NamelessWorkbook(file, is_quick=False) as workbook:
         workbook.set_properties(_PROPERTIES)
         workbook.set_size(2000, 1300)
         workbook.set_tab_ratio(85)
-        formats, workings = Formats(workbook), Workings()
+        workings = Workings()
         cells = list(accumulate(len(sheet.values) for sheet in sheets))
         for sheet, written in zip(sheets, cells, strict=True):
-            _SheetWriter(sheet, edition, formats, workings).write()
+            _SheetWriter(workbook, sheet, edition, workings).write()
             progress(written / cells[-1])
         if edition == "plain":
-            workings.write(formats)
+            workings.write(workbook)
         elif edition == "lambda":
             define_lambdas(workbook)
         elif edition == "addin":
@@ -65,19 +65,18 @@ def write(
             workbook.add_vba_project(BytesIO(workbook_project(len(sheets))), is_stream=True)
 
 
-def define_lambdas(workbook: Any) -> None:
+def define_lambdas(workbook: NamelessWorkbook) -> None:
     """Give a workbook every named LAMBDA, with its help."""
-    lambdas = definitions()
-    for definition in lambdas:
+    for definition in definitions():
         workbook.define_name(definition.name, f"={definition.stored}")
-    comment_names(workbook, {definition.name: definition.comment for definition in lambdas})
+        workbook.name_comments[definition.name] = definition.comment
 
 
 class _SheetWriter:
-    def __init__(self, sheet: Sheet, edition: Formulas, formats: Formats, workings: Workings):
-        self.sheet, self.edition, self.formats = sheet, edition, formats
-        self.workbook, self.is_live = formats.workbook, edition != "values"
-        self.worksheet: CellSheet = self.workbook.add_worksheet(sheet.name)
+    def __init__(self, workbook: Any, sheet: Sheet, edition: Formulas, workings: Workings) -> None:
+        self.workbook, self.sheet, self.edition = workbook, sheet, edition
+        self.worksheet: CellSheet = workbook.add_worksheet(sheet.name)
+        self.is_live = edition != "values"
         plain = partial(written_out, workings) if edition == "plain" else None
         self.scope = Scope(sheet.name, written_out=plain)
 
@@ -97,22 +96,20 @@ class _SheetWriter:
             self._write_entry(row, column, entry)
         self._insert_charts()
         for name, cells in sheet.names.items():
-            self.workbook.define_name(name, formula_of(cells))
+            self.workbook.define_name(name, f"={cells.qualified}")
         # This comes last, so that the alarm on a bad input outranks any other colour.
         self._colour()
 
     def _write_entry(self, row: int, column: int, entry: Content) -> None:
         style = "label" if entry.style == "input" and not self.is_live else entry.style
-        look = self.formats(style, **entry.look | {"font_size": type_size(style, entry.look)})
+        look = self.workbook.look(style, **entry.look | {"font_size": type_size(style, entry.look)})
         if entry.link:
             self.worksheet.link(row, column, entry.link, str(entry.content), look)
             return
         for place, cell in self._cells(row, column, entry):
             self.worksheet.put(*place, cell, look, entry.rows, entry.columns)
 
-    def _cells(
-        self, row: int, column: int, entry: Content
-    ) -> Iterable[tuple[tuple[int, int], Any]]:
+    def _cells(self, row: int, column: int, entry: Content) -> Placed:
         """Each place that an entry fills, and the value or the formula that goes there."""
         content = entry.content
         if not isinstance(content, Expr):

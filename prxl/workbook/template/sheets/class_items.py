@@ -12,7 +12,6 @@ from prxl.core.domains import POSITIVE, Domain
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.reliability import item_screening as screening
 from prxl.reliability.item_analysis import MISKEY_Z, WEAK_CORRELATION, ItemFlag
-from prxl.reliability.item_screening import FEWEST_COUNTED, FEWEST_PARTS
 from prxl.workbook.template import excel
 from prxl.workbook.template.excel import AND, COUNT, IF, IFERROR, MAX, MIN, OR, SQRT, SUM
 from prxl.workbook.template.expressions import Call, Expr, Ref, Stacked, as_column
@@ -201,8 +200,8 @@ class _Analysis:
     def _fault_of_sums(self) -> Expr:
         # A column that adds up the others is half of the total, so has a quarter of its variance.
         has_total = AND(
-            self.students >= FEWEST_COUNTED,
-            self.items > FEWEST_PARTS,
+            self.students >= screening.FEWEST_COUNTED,
+            self.items > screening.FEWEST_PARTS,
             (MAX(self.sheet.area(self.item_variance)) * 4).equals(self.variance),
             (MAX(self.sheet.area(self.with_total)) * 2).equals(self.variance),
         )
@@ -217,11 +216,11 @@ class _Analysis:
     def _has_unseen_items(self) -> Expr:
         """Whether some items have many blanks and the others hardly any, as with two booklets."""
         students, takers = self.students, self.sheet.area(self.takers)
-        many = MAX(students * screening._MANY_BLANKS, FEWEST_STUDENTS)
+        many = MAX(students * screening.MANY_BLANKS, FEWEST_STUDENTS)
         # Both counts include the columns that are not used.
         sparse = excel.count_under(takers, students - many + 1e-9)
         most_takers = IFERROR(excel.SMALL(takers, sparse), 0)
-        hardly_any = (students - most_takers) / screening._JUMP
+        hardly_any = (students - most_takers) / screening.JUMP
         jumps = excel.count_under(takers, students - hardly_any).equals(sparse)
         # Where no score is 0, the blanks are the wrong answers.
         return AND(most_takers > 0, jumps, MIN(self.answers.block).equals(0))
