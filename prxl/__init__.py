@@ -40,7 +40,6 @@ from prxl.decisions.livingston_lewis import score_accuracy
 from prxl.decisions.rules import RuleAccuracy, rule_accuracy, rule_chance
 from prxl.decisions.two_stages import ScreenAccuracy, retest_accuracy, screen_accuracy
 from prxl.equating.distribution import ScoreDistribution
-from prxl.equating.drift import item_drift
 from prxl.equating.from_scores import equate, equate_anchor
 from prxl.equating.result import Equating
 from prxl.irt.fitting import irt_items
@@ -49,6 +48,7 @@ from prxl.irt.scoring import equate_irt, irt_table
 from prxl.reliability.coefficients import item_reliability, reliability_band
 from prxl.reliability.conditional_sems import sem_table
 from prxl.reliability.dif import item_dif
+from prxl.reliability.drift import item_drift
 from prxl.reliability.item_analysis import item_statistics, option_statistics
 
 __all__ = [

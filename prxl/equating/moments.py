@@ -1,6 +1,7 @@
 """Totals, shares and moments of counts. Moments have the divisor N."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,3 +49,12 @@ def describe(values: Array, counts: Array) -> Moments:
         return Moments(mean, sd, math.nan, math.nan)
     z = (values - mean) / sd
     return Moments(mean, sd, float(shares(counts) @ z**3), float(shares(counts) @ z**4))
+
+
+def for_each_distinct(compute: Callable[[Array], Array], values: Array) -> Array:
+    """What `compute` gives for each value, worked out once for those that repeat. NaN stays."""
+    results, is_known = np.full(values.shape, np.nan), ~np.isnan(values)
+    if is_known.any():
+        distinct, which = np.unique(values[is_known], return_inverse=True)
+        results[is_known] = compute(distinct)[which]
+    return results

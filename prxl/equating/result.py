@@ -14,7 +14,7 @@ from prxl.equating.bootstrap import Bootstrap
 from prxl.equating.delta_method import delta_errors
 from prxl.equating.designs import REPLICATIONS, Design, Seed, SingleGroup
 from prxl.equating.form import Conversion, Form
-from prxl.equating.moments import describe
+from prxl.equating.moments import describe, for_each_distinct
 from prxl.equating.procedure import Procedure
 from prxl.equating.scale_table import ScaleTable
 from prxl.equating.smoothings import compare_fits
@@ -69,7 +69,7 @@ class Equating:
 
     @elementwise(x=FINITE)
     def __call__(self, x: Numbers) -> Result:
-        return self._look_up(x, lambda: self._equivalents, self._equivalents_at)
+        return self._look_up(x, self._equivalents_at, lambda: self._equivalents)
 
     def to_frame(self) -> "DataFrame":
         """The conversion table: each X score, its count, its percentile rank and its equivalent."""
@@ -121,11 +121,11 @@ class Equating:
         midpoint rule set the equivalent. Kernel equating of separate groups has one too, unless a
         bandwidth is under 0.5. All else gets `bootstrap` with its defaults.
         """
-        return self._look_up(x, lambda: self._errors, self._errors_at)
+        return self._look_up(x, self._errors_at, lambda: self._errors)
 
     def one_error(self, x: float) -> float:
         """`standard_error` at one score, without working out the whole table's."""
-        return float(self._look_up(np.array(x), None, self._errors_at))
+        return float(self._look_up(x, self._errors_at))
 
     @elementwise(x=FINITE)
     def bootstrap(self, x: Numbers, *, replications: int = REPLICATIONS, rng: Seed = 0) -> Result:
@@ -134,7 +134,7 @@ class Equating:
         samples = Bootstrap(
             self.design, self.procedure, self.x, self.y, int(count or REPLICATIONS), rng
         )
-        return self._look_up(x, None, samples.errors) * self.y.observed.step
+        return self._look_up(x, samples.errors) * self.y.observed.step
 
     def moments(self) -> "DataFrame":
         """The mean, SD, skewness and kurtosis of X, Y and equated X.
@@ -220,16 +220,14 @@ class Equating:
         return np.where(y.counts.take(landing, mode="clip") > 0, errors * y.step, np.nan)
 
     def _look_up(
-        self, x: Numbers, table: Callable[[], Array] | None, compute: Callable[[Array], Array]
+        self, x: Numbers, compute: Conversion, table: Callable[[], Array] | None = None
     ) -> Array:
-        """Take the scale's own scores from a table, and compute each distinct other score once."""
+        """Compute each distinct score's figure once, unless a `table` has every score's already."""
         (x,), scale = floats(x), self.x.observed.scale
         points = scale.points(x)
-        is_listed = (scale.scores[points] == x) & (table is not None)
-        if table is not None and is_listed.all():
-            return table()[points]
-        positions = scale.position(x)
-        below, above = self.margins
+        if table and ((scale.scores[points] == x) | np.isnan(x)).all():
+            return np.where(np.isnan(x), np.nan, table()[points])
+        positions, (below, above) = scale.position(x), self.margins
         OutOfRangeError.raise_where(
             (positions < -below - 1e-9) | (positions > scale.size - 1 + above + 1e-9),
             x,
@@ -239,11 +237,7 @@ class Equating:
                 "range of possible scores."
             ),
         )
-        results = np.where(is_listed, table()[points] if table and is_listed.any() else 0, np.nan)
-        if (is_other := ~is_listed & ~np.isnan(x)).any():
-            others, which = np.unique(positions[is_other], return_inverse=True)
-            results[is_other] = compute(others)[which]
-        return results
+        return for_each_distinct(compute, positions)
 
 
 # Resamples are large, so only the latest are kept.

@@ -93,7 +93,7 @@ class Calibration:
         # For each item and node, the sum of its takers' squared residuals.
         squares = at.by_node(scores**2) - 2 * means * at.by_node(scores) + takers * means**2
         # Far out, an item's variance is too small to divide by, and nobody is there.
-        ratios = np.divide(squares, variances, out=0 * squares, where=variances > 1e-10)
+        ratios = np.divide(squares, variances, out=np.zeros_like(squares), where=variances > 1e-10)
         varies = (at.sample.counts > 0).sum(axis=0) > 1
         infit = squares.sum(axis=1) / np.where(varies, (takers * variances).sum(axis=1), np.nan)
         return infit, ratios.sum(axis=1) / np.where(varies, self.takers, np.nan)
@@ -122,7 +122,7 @@ class Calibration:
         (gaps, errors), slopes = self.gaps, self.items.slopes[self.is_held]
         is_steady, found = ~self.has_moved[self.is_held], np.full(len(self.items), np.nan)
         if self.is_held.any():
-            weights = (is_steady | ~is_steady.any()) * (slopes / errors) ** 2
+            weights = is_steady * (slopes / errors) ** 2
             found[self.is_held] = gaps / slopes - np.average(gaps / slopes, weights=weights)
         return found
 
@@ -187,11 +187,11 @@ class Calibration:
         """The items of bootstrap samples of each group, each by one Newton step from these."""
         at = self.posterior
         gradients = np.zeros((samples, len(at.model.owners)))
-        for is_in in at.sample.booklets[:, len(self.items) :].T:
+        for is_in in at.sample.is_in.T:
             members = np.flatnonzero(is_in[at.sample.booklet])
             some = generator.permutation(members)[:_MOST_RESAMPLED]
             draws = generator.integers(len(some), size=(samples, len(some)))
-            times = np.array([np.bincount(own, minlength=len(some)) for own in draws])
+            times = np.array([np.bincount(drawn, minlength=len(some)) for drawn in draws])
             gradients += (times - 1) @ at.own_gradients(some) * np.sqrt(len(members) / len(some))
         return [at.model.moved(step).items for step in gradients @ at.covariance]
 
@@ -225,7 +225,7 @@ class Calibration:
         if self.has_moved[item]:
             return f"Moved: {'harder' if self.displacements[item] > 0 else 'easier'} than banked"
         if self.is_whole[item]:
-            return "Fits poorly: infit is high" * bool(self.fits_poorly[item])
+            return "Fits poorly: infit is high" if self.fits_poorly[item] else ""
         if not self.takers[item]:
             return "No parameters: nobody took it"
         if self.lacks_takers[item]:

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.special import chdtrc, logit, ndtri, stdtrit
 
 from prxl.core.arrays import Array
-from prxl.equating.drift import FALSE_ALARMS, FEWEST_COMMON_ITEMS
 from prxl.irt.items import Flags
+from prxl.reliability.drift import FALSE_ALARMS, FEWEST_COMMON_ITEMS
 
 # The least gap that is worth a flag, as is usual in Rasch equating.
 LEAST_GAP = 0.3
 # The same items' gaps seldom spread wider than this, and different items' are over twice as wide.
 _WIDEST_SPREAD, _SELDOM = 0.4, 0.001
-# Unrelated items' gaps spread 1.4 times as wide as the items do.
+# Unrelated items' gaps spread 1.4 times as wide as the items do, and seldom under this many times.
 _NEARLY = 0.8
 
 
@@ -31,7 +31,8 @@ def moved(gaps: Array, errors: Array) -> Flags:
     Up to a third of the items are tried, from the furthest, lest one hide another.
     """
     is_out, is_moved = np.zeros((2, len(gaps)), dtype=bool)
-    for _ in range(len(gaps) // 3 * (len(gaps) >= FEWEST_COMMON_ITEMS)):
+    tried = len(gaps) // 3 if len(gaps) >= FEWEST_COMMON_ITEMS else 0
+    for _ in range(tried):
         middle = np.average(gaps, weights=~is_out / errors**2)
         worst = np.where(is_out, -1, abs(gaps - middle) / errors).argmax()
         is_out[worst] = True

@@ -76,14 +76,15 @@ def calibrate(
         )
     held, banked = _anchors(marks, model, bank, d)
     is_held, points = np.isin(np.arange(len(marks.names)), held), marks.points.astype(np.intp)
-    points[held] = banked.points if banked else 0
+    if banked:
+        points[held] = banked.points
     sample = Sample.of(marks.scores, marks.is_blank, groups, points.max())
     takers = sample.counts.sum(axis=0)
     lacks_takers = ~is_held & (takers < FEWEST_FOR_SLOPE) & (model == "2pl")
     if lacks_takers.any():
         if lacks_takers.sum() == (~is_held).sum():
             raise too_few_for_slopes(int(np.median(takers[lacks_takers])))
-        is_blank = lacks_takers | (sample.booklets[sample.booklet, : len(points)] == 0)
+        is_blank = lacks_takers | ~sample.is_given[sample.booklet]
         sample = Sample.of(marks.scores * ~lacks_takers, is_blank, groups, points.max())
     varies = is_held | ((sample.counts > 0).sum(axis=0) > 1)
     if varies.sum() < (fewest := 3 if model == "2pl" else 2):
@@ -91,9 +92,8 @@ def calibrate(
             f"Under {fewest} items have scores that differ, so there is nothing to fit: a blank is "
             "an item that was not given, so write 0 for a wrong answer."
         )
-    given, is_in = np.hsplit(sample.booklets > 0, [len(points)])
-    if is_in.shape[1] > 1:
-        require_link(is_in.T @ given & varies, is_held, marks.names)
+    if groups.max():
+        require_link(sample.is_in.T @ sample.is_given & varies, is_held, marks.names)
     start = _first_guess(sample, marks.names, points, held, banked, has_slopes=model == "2pl")
     found = Calibration(*_settled(sample, start), is_held, takers, lacks_takers)
     if banked:
@@ -178,8 +178,9 @@ def _first_guess(
     is_free[held] = False
     rough = _rough_slopes(sample)
     slopes = rough if has_slopes else np.full(size, np.median(rough))
+    counts = sample.counts.copy()
     # An item that has no takers gets 0 as its only score.
-    counts = sample.counts + (np.arange(len(is_seen))[:, None] == 0) * ~is_seen.any(axis=0)
+    counts[0, ~is_seen.any(axis=0)] = 1
     with np.errstate(divide="ignore"):
         log_odds = np.log(counts / counts[is_seen.argmax(axis=0), np.arange(size)])
     # A group's spread draws each share towards a half, by about this factor.
@@ -189,13 +190,13 @@ def _first_guess(
     if banked:
         sd = np.median(slopes[held] / banked.slopes)
         offsets = banked.locations - sd * items.locations[held]
-        mean = np.median(offsets[~np.isnan(offsets)]) if np.isfinite(offsets).any() else 0
+        mean = np.nanmedian(offsets) if np.isfinite(offsets).any() else 0
     items = items.rescaled(sd, mean)
     if banked:
         items.slopes[held], items.intercepts[:, held] = banked.slopes, -np.inf
         items.intercepts[: len(banked.intercepts), held] = banked.intercepts
         items = replace(items, d=banked.d)
-    curves = np.tile([mean / sd**2, -0.5 / sd**2], (sample.booklets.shape[1] - size, 1))
+    curves = np.tile([mean / sd**2, -0.5 / sd**2], (sample.is_in.shape[1], 1))
     free_curves = np.ones(curves.shape, dtype=bool)
     free_curves[0] = bool(banked), bool(banked) or not has_slopes
     # Each item's lowest score keeps the intercept that it has.
@@ -205,7 +206,7 @@ def _first_guess(
 
 def _rough_slopes(sample: Sample) -> Array:
     """By Stein's lemma, a slope is the item's covariance with ability over its variance left."""
-    given, takers = sample.booklets[:, : sample.scores.shape[1]], sample.counts.sum(axis=0)
+    given, takers = sample.is_given, sample.counts.sum(axis=0)
     scores, shares = np.arange(len(sample.counts)), sample.counts / np.maximum(takers, 1)
     means = scores @ shares
     abilities = sample.scores.sum(axis=1) - (given @ means)[sample.booklet]

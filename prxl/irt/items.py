@@ -66,15 +66,17 @@ class Items:
     @property
     def locations(self) -> Array:
         """The mean of each item's difficulties, or NaN if it lacks one."""
-        is_own = self.scores[1:] <= self.points
-        return self.difficulties.sum(axis=0, where=is_own) / self.points
+        is_step = self.scores[1:] <= self.points
+        return self.difficulties.sum(axis=0, where=is_step) / self.points
 
     def take(self, positions: Sequence[int] | Indices) -> "Items":
         """Some of the items, such as one form's."""
         at = np.asarray(positions, dtype=np.intp)
         names, points = tuple(self.names[each] for each in at), self.points[at]
-        curves = self.slopes[at], self.intercepts[: points.max(initial=1) + 1, at]
-        return Items(names, points, *curves, self.guessing[at], self.is_graded[at], self.d)
+        slopes, intercepts = self.slopes[at], self.intercepts[: points.max(initial=1) + 1, at]
+        return Items(
+            names, points, slopes, intercepts, self.guessing[at], self.is_graded[at], self.d
+        )
 
     def rescaled(self, stretch: float, shift: float | Array) -> "Items":
         """The same curves on the scale stretch * theta + shift."""

@@ -8,6 +8,7 @@ is Louis' (1982): what known abilities would give, less what is lost by not know
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
@@ -18,8 +19,9 @@ from prxl.irt.groups import distinct_rows
 from prxl.irt.items import Flags, Indices, Items, normalised
 
 MAX_PARAMETERS = 2_000
-_MOST_STEPS, _MOST_HALVINGS, _LONGEST_STEP, _CONVERGED = 100, 30, 2, 3e-6
-_FIRST_NODES = 51
+_MOST_STEPS, _MOST_HALVINGS, _FIRST_NODES = 100, 30, 51
+# In logits: the furthest that one step moves an item, and a step so short that the fit is done.
+_LONGEST_STEP, _CONVERGED = 2, 3e-6
 # In logits for a standard deviation of ability. A fit that passes these has no maximum.
 _FLATTEST, _STEEPEST = 0.05, 8
 _NEGLIGIBLE = 1e-9
@@ -52,7 +54,17 @@ class Sample:
         takers = np.bincount(booklet) @ booklets[:, : scores.shape[1]]
         counts = np.array([takers, *((scores == score).sum(axis=0) for score in range(1, top + 1))])
         counts[0] -= counts[1:].sum(axis=0)
-        return cls(scores, 1.0 * booklets, booklet, 1.0 * counts)
+        return cls(scores, booklets.astype(float), booklet, counts.astype(float))
+
+    @property
+    def is_given(self) -> Flags:
+        """The part of `booklets` that marks the items."""
+        return self.booklets[:, : self.scores.shape[1]] > 0
+
+    @property
+    def is_in(self) -> Flags:
+        """The part that marks the groups."""
+        return self.booklets[:, self.scores.shape[1] :] > 0
 
     @cached_property
     def by_total(self) -> tuple[Indices, Indices]:
@@ -97,20 +109,20 @@ class Model:
 
     def moved(self, step: Array) -> "Model":
         """The model with `step` added to its free parameters."""
-        items, slopes = self.items, self.slope_places
-        moved = items.intercepts.copy(), items.slopes.copy(), self.curves.copy()
-        moved[0][self.free_intercepts] += step[: slopes.start]
-        moved[1][self.free_slopes] += step[slopes]
-        moved[2][self.free_curves] += step[slopes.stop :]
-        return replace(
-            self, items=replace(items, intercepts=moved[0], slopes=moved[1]), curves=moved[2]
-        )
+        intercepts, slopes = self.items.intercepts.copy(), self.items.slopes.copy()
+        curves, places = self.curves.copy(), self.slope_places
+        intercepts[self.free_intercepts] += step[: places.start]
+        slopes[self.free_slopes] += step[places]
+        curves[self.free_curves] += step[places.stop :]
+        items = replace(self.items, intercepts=intercepts, slopes=slopes)
+        return replace(self, items=items, curves=curves)
 
 
 class Posterior:
     """What a model says of each candidate's ability, as `weights` on some even `nodes`.
 
-    `scores`, `booklet` and `weights` have a row for `sizes` candidates, and `row_of` says whose.
+    Candidates with one posterior share a row of `scores`, `booklet` and `weights`. `sizes` counts
+    those in each row, and `row_of` has each candidate's.
     """
 
     def __init__(self, sample: Sample, model: Model, nodes: Array) -> None:
@@ -120,13 +132,12 @@ class Posterior:
         if not (model.free_slopes.any() or np.ptp(items.slopes)):
             firsts, self.row_of = sample.by_total
             self.scores, self.booklet = sample.scores[firsts], sample.booklet[firsts]
-        self.sizes = 1.0 * np.bincount(self.row_of)
+        self.sizes = np.bincount(self.row_of).astype(float)
         self.chances, item_logs = normalised(items.logits(nodes), axis=0)
         self.powers = np.array([nodes, nodes**2])
         self.priors, group_logs = normalised(model.curves @ self.powers, axis=1)
-        by_booklet = sample.booklets @ np.vstack(
-            [-item_logs, model.curves @ self.powers - group_logs[:, None]]
-        )
+        prior_logs = model.curves @ self.powers - group_logs[:, None]
+        by_booklet = sample.booklets @ np.vstack([-item_logs, prior_logs])
         self._weighted = self.scores @ items.slopes
         # With a row for each node, NumPy works along the long side, which is much quicker.
         logs = nodes[:, None] * self._weighted
@@ -148,10 +159,7 @@ class Posterior:
         """How many candidates at each node took each item, and then how many are in each group."""
         if len(self.sample.booklets) == 1:
             return np.outer(self.sample.booklets, self.sizes @ self.weights)
-        by_booklet = scipy.sparse.csr_array(
-            (self.sizes, (self.booklet, np.arange(len(self.sizes))))
-        )
-        return self.sample.booklets.T @ (by_booklet @ self.weights)
+        return self.sample.booklets.T @ (_summing(self.booklet, self.sizes) @ self.weights)
 
     def by_node(self, scores: Array) -> Array:
         """For each column of the candidates' scores, its sum among those at each node."""
@@ -171,10 +179,10 @@ class Posterior:
         model, slopes = self.model, self.model.slope_places
         scores, items = model.free_intercepts.nonzero()
         rows, got = self.row_of[candidates], self.sample.scores[candidates]
-        own = -(self.weights[rows] @ self._expected.T)
-        own[:, : slopes.start] += got[:, items] == scores
-        own[:, slopes] += self._means[rows, None] * got[:, model.free_slopes]
-        return own * self._has_parameter[self.booklet[rows]]
+        parts = -(self.weights[rows] @ self._expected.T)
+        parts[:, : slopes.start] += got[:, items] == scores
+        parts[:, slopes] += self._means[rows, None] * got[:, model.free_slopes]
+        return parts * self._has_parameter[self.booklet[rows]]
 
     def known_information(self) -> Array:
         """The information that there would be if each candidate's ability were known."""
@@ -202,7 +210,7 @@ class Posterior:
         model, slopes = self.model, self.model.slope_places
         firsts, pool = _pools(self.booklet, np.rint(self._weighted / pooling))
         sizes = np.bincount(pool, self.sizes)[:, None]
-        mean = scipy.sparse.csr_array((self.sizes / sizes[pool, 0], (pool, np.arange(len(pool)))))
+        mean = _summing(pool, self.sizes / sizes[pool, 0])
         weights, scores = mean @ self.weights, (mean @ self.scores)[:, model.free_slopes]
         scale = self._has_parameter[self.booklet[firsts]] * np.sqrt(sizes)
         lost = np.zeros((len(model.owners),) * 2)
@@ -225,14 +233,13 @@ class Posterior:
         """That of the free parameters' estimates."""
         information = self.known_information() - self.lost_information(terms=20, pooling=0.02)
         try:
-            return scipy.linalg.cho_solve(
-                scipy.linalg.cho_factor(information), np.eye(len(information))
-            )
+            factor = scipy.linalg.cho_factor(information)
         except scipy.linalg.LinAlgError:
             raise OutOfRangeError(
                 "These answers fit many sets of parameters equally well: give more items, or more "
                 "candidates for each."
             ) from None
+        return scipy.linalg.cho_solve(factor, np.eye(len(information)))
 
     @cached_property
     def _means(self) -> Array:
@@ -330,16 +337,17 @@ def _no_maximum(model: Model, owner: int) -> OutOfRangeError:
             "others do not settle: use the Rasch model.",
             where=np.arange(len(slopes)) == owner,
         )
-    why = (
-        "the totals tell every answer, so no spread of ability is wide enough: give more "
-        "candidates, or leave out items that repeat others"
-    )
+    why = "the totals tell every answer, so no spread of ability is wide enough"
+    cure = "give more candidates, or leave out items that repeat others"
     if slopes.max() * model.sds.min() < 1:
-        why = (
-            "a group's totals vary no more than luck would make them: check the key, or give more "
-            "candidates or items"
-        )
-    return OutOfRangeError(f"The fit does not converge, since {why}.")
+        why = "a group's totals vary no more than luck would make them"
+        cure = "check the key, or give more candidates or items"
+    return OutOfRangeError(f"The fit does not converge, since {why}: {cure}.")
+
+
+def _summing(labels: Indices, weights: Array) -> Any:
+    """The sparse matrix that gives a weighted sum of the rows that have each label."""
+    return scipy.sparse.csr_array((weights, (labels, np.arange(len(labels)))))
 
 
 def _pools(booklet: Indices, wholes: Array) -> tuple[Indices, Indices]:

@@ -33,12 +33,13 @@ _PARAMETER = re.compile(r"[acd]|b\d*")
 _FOREIGN = re.compile(r"[gu]\d*|[acdf]\d+|(tau|step|threshold|slope|discrimination|guessing)\d*")
 # In logits. Beyond these, a table is on a reporting scale such as RIT, or holds a code.
 _STEEPEST, _FURTHEST = 10, 15
+Headed = Iterable[tuple[Any, Any]]
 
 
 class Parameters(Protocol):
     """A DataFrame, or a dictionary of columns."""
 
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
+    def items(self) -> Headed: ...
 
 
 def item_key(name: object) -> str:
@@ -74,15 +75,21 @@ class ItemTable:
             return table
         if not callable(getattr(table, "items", None)):
             raise UnreadableError(f"{name} must be a DataFrame, or columns such as .table() gives.")
-        columns = _by_heading(name, table)
+        index = next(iter(labels_of(table)), None)
+        is_numbered = type(index).__name__ == "RangeIndex"
+        return cls.of_columns(name, table.items(), None if is_numbered else index)
+
+    @classmethod
+    def of_columns(cls, name: str, headed: Headed, index: Any = None) -> "ItemTable":
+        """The same, from each heading and its cells."""
+        columns = _by_heading(name, headed)
         steps = sorted(int(key[1:]) for key in columns if re.fullmatch(r"b\d+", key))
         if steps != list(range(1, len(steps) + 1)) or not (steps or "b" in columns):
             raise UnreadableError(
                 f"{name} needs its difficulties, such as Winsteps' measures, under the heading b, "
                 "or under b1, b2 and so on for partial credit."
             )
-        index = next(iter(labels_of(table)), None)
-        if "item" not in columns and (index is None or type(index).__name__ == "RangeIndex"):
+        if "item" not in columns and index is None:
             raise UnreadableError(f"{name} needs the items' names, under the heading Item.")
         names = list(map(_text, columns.get("item", index)))
         if any(len(column) != len(names) for column in columns.values()):
@@ -91,7 +98,7 @@ class ItemTable:
         def numbers(key: str) -> Array:
             return as_floats(f"Column {key} of {name}", list(columns.get(key, [None] * len(names))))
 
-        b, lone = np.array([numbers(f"b{step}") for step in steps or [1]]), numbers("b")
+        b, plain_b = np.array([numbers(f"b{step}") for step in steps or [1]]), numbers("b")
         models = [_text(each) for each in columns.get("model", [""] * len(names))]
         with blaming(f"In {name}"):
             models = [each and choose("Model", each, _MODELS) for each in models]
@@ -106,10 +113,10 @@ class ItemTable:
         c = np.nan_to_num(numbers("c"))
         read = cls(name, names, a, b, c, np.array(models), max(stated, default=None))
         read.refuse(
-            np.isfinite(lone + b[0]),
+            np.isfinite(plain_b + b[0]),
             "has both b and b1: keep only each step's whole difficulty, as b1, b2 and so on",
         )
-        b[0] = np.fmax(b[0], lone)
+        b[0] = np.fmax(b[0], plain_b)
         return read
 
     @property
@@ -140,8 +147,8 @@ class ItemTable:
     def take(self, rows: Indices) -> "ItemTable":
         """Some of the rows."""
         names = [self.names[row] for row in rows]
-        columns = self.a[rows], self.b[:, rows], self.c[rows], self.models[rows]
-        return ItemTable(self.name, names, *columns, self.d)
+        a, b, c, models = self.a[rows], self.b[:, rows], self.c[rows], self.models[rows]
+        return ItemTable(self.name, names, a, b, c, models, self.d)
 
     def as_items(self, d: float | None) -> Items:
         """The curves, with the constant `d`, which is needed if there are slopes."""
@@ -161,7 +168,7 @@ class ItemTable:
             OutOfRangeError,
         )
         steps = np.where(is_graded, b, b.cumsum(axis=0))
-        intercepts = np.vstack([0 * slopes, np.nan_to_num(-slopes * steps, nan=-np.inf)])
+        intercepts = np.vstack([np.zeros_like(slopes), np.nan_to_num(-slopes * steps, nan=-np.inf)])
         return Items(tuple(self.names), points, slopes, intercepts, self.c, is_graded, d)
 
     def refuse(self, is_bad: Flags, why: str, kind: type[InputError] = UnreadableError) -> None:
@@ -227,9 +234,9 @@ class ItemTable:
         return slopes
 
 
-def _by_heading(name: str, table: Parameters) -> Mapping[str, Any]:
+def _by_heading(name: str, headed: Headed) -> Mapping[str, Any]:
     columns = {}
-    for heading, column in table.items():
+    for heading, column in headed:
         key = item_key(heading)
         if _FOREIGN.fullmatch(key):
             raise UnreadableError(

@@ -9,6 +9,7 @@ import numpy as np
 from prxl.core.arrays import Array, Numbers, Result, elementwise, floats, one_number
 from prxl.core.domains import CLOSED_PROPORTION, FINITE, Domain, choose
 from prxl.equating.form import Conversion
+from prxl.equating.moments import for_each_distinct
 from prxl.equating.uniform import UniformKernel
 from prxl.irt.items import EXTREME_SCORE, Items
 from prxl.irt.linking import LINK_METHODS, LinkMethod, link_of, one_bank_link
@@ -17,6 +18,7 @@ from prxl.irt.parameters import ItemTable, Parameters
 ScoreMethod = Literal["true", "observed"]
 SCORE_METHODS: tuple[ScoreMethod, ...] = get_args(ScoreMethod)
 LINKS = *LINK_METHODS, "none"
+# Where a normal group's abilities are taken, in standard deviations.
 _STANDARD = np.linspace(-6, 6, 121)
 
 
@@ -27,10 +29,10 @@ class Abilities(NamedTuple):
     weights: Array
 
     @classmethod
-    def normal(cls, means: Array, sds: Array, second: float) -> "Abilities":
-        """Two normal groups, of which the `second` has this share."""
+    def normal(cls, means: Array, sds: Array, share: float) -> "Abilities":
+        """Two normal groups, of which the second has this `share`."""
         theta = means[:, None] + np.outer(sds, _STANDARD)
-        weights = np.outer([1 - second, second], np.exp(-(_STANDARD**2) / 2))
+        weights = np.outer([1 - share, share], np.exp(-(_STANDARD**2) / 2))
         return cls(theta.ravel(), weights.ravel())
 
 
@@ -119,8 +121,7 @@ def irt_conversion(
     def equivalents(given: Numbers) -> Array:
         (scores,) = floats(given)
         Domain(0, x.full_marks, includes_low=True, includes_high=True).check("x", scores)
-        distinct, which = np.unique(np.nan_to_num(scores), return_inverse=True)
-        return np.where(np.isnan(scores), np.nan, convert(distinct)[which].reshape(scores.shape))
+        return for_each_distinct(convert, scores)
 
     return equivalents
 

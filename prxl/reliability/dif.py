@@ -8,8 +8,8 @@ import numpy as np
 
 from prxl.core.arrays import Array, Numbers, labels_of, require_same_labels
 from prxl.core.errors import NotAvailableError, UnreadableError
-from prxl.equating.matched_groups import MatchedGroups
 from prxl.reliability.item_scores import BlankRule, ItemScores, Responses
+from prxl.reliability.matched_groups import MatchedGroups
 
 # In a smaller group most real DIF is missed, so an A would be false comfort.
 FEWEST_CLASSED = 100

@@ -16,16 +16,9 @@ _BLANKS = "na", "n/a", "nan", ".", "-"
 _DECIMAL = re.compile(r"\s*-?\d*[.,]\d")
 
 
-class _Columns(list[tuple[str, Sequence[Any]]]):
-    """Headings and their cells. Unlike a dictionary, it shows that a heading is repeated."""
-
-    def items(self) -> Iterable[tuple[str, Sequence[Any]]]:
-        return self
-
-
 def parameters_in(name: str, headed: Iterable[tuple[str, Column]]) -> ItemTable:
     """The table that some columns make, each under its heading."""
-    columns = _Columns()
+    columns: list[tuple[str, Sequence[Any]]] = []
     for heading, column in headed:
         if is_parameter(heading):
             numbers, texts = column.read()
@@ -41,7 +34,7 @@ def parameters_in(name: str, headed: Iterable[tuple[str, Column]]) -> ItemTable:
             for at, cell in enumerate(column.cells):
                 raise_if_error(column.place(at), cell)
         columns.append((heading, list(map(as_text, column.cells))))
-    return ItemTable.of(name, columns)
+    return ItemTable.of_columns(name, columns)
 
 
 def read_parameter_block(name: str, rows: Sequence[Sequence[Any]]) -> ItemTable:

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import expit
 
 from prxl import equate_anchor
-from prxl.equating.drift import item_drift
 from prxl.equating.procedure import ANCHOR_METHODS, Procedure
 from prxl.equating.result import Equating
 from prxl.equating.side_by_side import match_interval
+from prxl.reliability.drift import item_drift
 
 ANCHOR_SETTINGS = [{"method": name} for name in ANCHOR_METHODS] + [
     {"method": name, "smoothing": "loglinear"}

@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 
 from prxl import InputError, equate_anchor
 from prxl.equating import side_by_side
-from prxl.equating.drift import item_drift
+from prxl.reliability.drift import item_drift
 from prxl.workbook import equating_report
 from tests.equating.anchored import TwoYears, drift_rates, pass_mark_coverage
 from tests.support import ROOT, run_prxl

@@ -11,13 +11,13 @@ from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, optio
 from prxl.core.typed import has_digit
 from prxl.equating.anchor_groups import AnchorGroups, GroupScores
 from prxl.equating.distribution import screened_scale
-from prxl.equating.drift import are_unlike
 from prxl.equating.scale import Scale
 from prxl.equating.scale_table import ScaleTable, link_covariance
 from prxl.irt.calibrated_groups import CalibratedGroups, FormItems
 from prxl.irt.drift import had_other_items
 from prxl.irt.fitting import ModelName
 from prxl.irt.items import Flags, Indices
+from prxl.reliability.drift import are_unlike
 from prxl.reliability.item_scores import ItemScores
 from prxl.reports.equate.options import EquatingOptions
 from prxl.reports.equate.samples import FormRequest, Sample, form_requests

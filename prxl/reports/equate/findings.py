@@ -11,7 +11,6 @@ import numpy as np
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, concerning, option, worded
 from prxl.equating.anchor_groups import AnchorGroups
-from prxl.equating.drift import FEWEST_COMMON_ITEMS, item_drift
 from prxl.equating.group_checks import advised, check_anchor
 from prxl.equating.moments import describe
 from prxl.equating.procedure import Procedure
@@ -26,6 +25,7 @@ from prxl.equating.side_by_side import (
 )
 from prxl.equating.smoothings import Smoothing
 from prxl.irt.calibrated_groups import IRT_METHODS
+from prxl.reliability.drift import FEWEST_COMMON_ITEMS, item_drift
 from prxl.reports.equate import words
 from prxl.reports.equate.common_items import CommonItems
 from prxl.reports.equate.options import EquatingOptions

@@ -10,7 +10,6 @@ from prxl.core.prose import exact_match, first_few
 from prxl.equating import group_checks
 from prxl.equating.anchor_groups import AnchorGroups
 from prxl.equating.designs import Design, SingleGroup
-from prxl.equating.drift import FEWEST_COMMON_ITEMS
 from prxl.equating.group_checks import PLAUSIBLE_SHIFT, AnchorChecks, mean_shift
 from prxl.equating.result import Equating
 from prxl.equating.scale import Scale
@@ -18,6 +17,7 @@ from prxl.equating.scale_table import ScaleTable
 from prxl.equating.side_by_side import Carried
 from prxl.irt.calibrated_groups import CalibratedGroups
 from prxl.irt.calibration import Calibration
+from prxl.reliability.drift import FEWEST_COMMON_ITEMS
 
 _METHODS = {
     "equipercentile": "Equipercentile equating (Hanson, 1993) gives each X score the Y score that "

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from prxl.core.arrays import Array
 from prxl.core.errors import option, worded
 from prxl.core.prose import exact_match, first_few, plural
-from prxl.equating.drift import FEWEST_COMMON_ITEMS
 from prxl.irt.drift import LEAST_GAP
 from prxl.irt.items import Flags, Indices
 from prxl.irt.parameters import is_parameter, item_key
 from prxl.output import document as doc
 from prxl.output.style import PALETTE, axis
+from prxl.reliability.drift import FEWEST_COMMON_ITEMS
 from prxl.reliability.item_analysis import ItemFlag
 from prxl.reports.items.findings import ItemFindings
 from prxl.reports.items.further_pages import marked_curve
@@ -46,7 +47,7 @@ def carried_finding(found: ItemFindings) -> str:
             f" That was out of {irt.old.form.full_marks:,}, by the bank, and this is out of "
             f"{irt.form.full_marks:,}: check that the bank marks just its scored items."
         )
-    return text + " Read about the anchors first." * bool(irt.calibration.has_moved.any())
+    return f"{text} Read about the anchors first." if irt.calibration.has_moved.any() else text
 
 
 def irt_paragraphs(found: ItemFindings, has_enough: bool) -> dict[str, str]:
@@ -81,11 +82,13 @@ def _standard(found: ItemFindings, irt: IrtFindings) -> str:
             f"The old form has {len(irt.old.form):,} items, worth {irt.old.form.full_marks:,} "
             f"points, and {irt.old.cut:g} is expected at a theta of {carried.theta:.3f}."
         )
-    text += f" That ability earns {exact_match(carried.match, carried.mark - 1)} on this form"
-    error = f"with a standard error of {carried.error:.2f} points"
-    text += ", " + (error if carried.error else "by the bank's values alone")
+    match = exact_match(carried.match, carried.mark - 1)
+    how_sure = "by the bank's values alone"
+    if carried.error:
+        how_sure = f"with a standard error of {carried.error:.2f} points"
+    text += f" That ability earns {match} on this form, {how_sure}."
     again = worded(option("theta_cut", round(carried.theta, 3)))
-    return f"{text}." + f" Next time give {again}, lest rounding build up." * bool(irt.old)
+    return f"{text} Next time give {again}, lest rounding build up." if irt.old else text
 
 
 def _anchors(irt: IrtFindings) -> str:
@@ -93,12 +96,10 @@ def _anchors(irt: IrtFindings) -> str:
     if not (count := int(fit.is_held.sum())):
         return ""
     text = f"The bank's values were held for {plural(count, 'item')}."
-    moved = np.flatnonzero(fit.has_moved).tolist()
-    if not moved:
-        is_checked = count >= FEWEST_COMMON_ITEMS
-        return text + (
-            " None has clearly moved." if is_checked else " So few cannot be checked for drift."
-        )
+    if count < FEWEST_COMMON_ITEMS:
+        return f"{text} So few cannot be checked for drift."
+    if not (moved := np.flatnonzero(fit.has_moved).tolist()):
+        return f"{text} None has clearly moved."
     names = [fit.items.names[at] for at in moved]
     shifts = [
         f"{name} ({abs(shift):.2f} {'harder' if shift > 0 else 'easier'})"
@@ -109,9 +110,8 @@ def _anchors(irt: IrtFindings) -> str:
         f"changed key or a leak, and if you find one, add {option('free', ','.join(names))}."
     )
     if irt.freed:
-        text += (
-            f" The match would then be {irt.freed.match:.2f}, and the pass mark {irt.freed.mark}."
-        )
+        match, mark = irt.freed.match, irt.freed.mark
+        text += f" The match would then be {match:.2f}, and the pass mark {mark}."
     return worded(text)
 
 
@@ -140,16 +140,13 @@ def irt_pages(found: ItemFindings) -> Iterator[doc.Page]:
         f"The test measures best near a theta of {peak:.1f}, and the middle candidate is at "
         f"{np.median(thetas):.1f}."
     )
-    for (cut, theta), own in zip(cuts.items(), information[len(curve) :], strict=True):
+    for (cut, theta), at_cut in zip(cuts.items(), information[len(curve) :], strict=True):
         mark = f"cut of {cut:g}" if len(cuts) > 1 else "pass mark"
-        text += f" At the {mark}, theta is {theta:.2f}, and its error {own**-0.5:.2f}."
-    blocks: list[doc.Block] = [
-        doc.title("Do the items suit the candidates?"),
-        doc.finding(text),
-        doc.GAP,
-    ]
+        text += f" At the {mark}, theta is {theta:.2f}, and its error {at_cut**-0.5:.2f}."
     chart, table = _map(irt, thetas, locations, edges, [*cuts.values()])
-    blocks += [doc.Charts(_CHART_ROWS, [chart, _information_chart(curve, [*cuts])]), doc.GAP, table]
+    charts = doc.Charts(_CHART_ROWS, [chart, _information_chart(curve, [*cuts])])
+    title = doc.title("Do the items suit the candidates?")
+    blocks: list[doc.Block] = [title, doc.finding(text), doc.GAP, charts, doc.GAP, table]
     yield doc.Page("Item map", (66, 14, 12), blocks)
     yield _item_table(irt)
     codes = dict.fromkeys(list(irt.abilities.table())[1:], _FIGURE)
@@ -171,16 +168,16 @@ def _map(
     """Wright's map, as a chart and as a table that names the items."""
     items, is_held = irt.calibration.items, irt.calibration.is_held
     candidates, bands = np.histogram(thetas, edges)[0], np.digitize(locations, edges) - 1
-    labels = [f"{low:g} to {high:g}" for low, high in pairwise(edges + 0)]
+    labels = [f"{low:zg} to {high:zg}" for low, high in pairwise(edges)]
     layers = [doc.Layer("Candidates", (-candidates / len(thetas)).tolist(), PALETTE[0])]
     kinds = (
         ("Anchors", is_held, PALETTE[2]),
         ("Other items" if is_held.any() else "Items", ~is_held, PALETTE[4]),
     )
     layers += [
-        doc.Layer(name, (np.histogram(locations[own], edges)[0] / len(items)).tolist(), colour)
-        for name, own, colour in kinds
-        if own.any()
+        doc.Layer(name, (np.histogram(locations[rows], edges)[0] / len(items)).tolist(), colour)
+        for name, rows, colour in kinds
+        if rows.any()
     ]
     up = axis("Theta", label_position="low", major_gridlines={"visible": False}, interval_unit=1)
     about = "The share of the candidates, and of the items, in each band of theta."
@@ -191,11 +188,8 @@ def _map(
         doc.Line([", ".join(names[bands == at]), label, int(candidates[at])], at in marked)
         for at, label in enumerate(labels)
     ]
-    header = [
-        "Items, from the hardest" + ". A shaded row has a pass mark" * bool(cuts),
-        "Theta",
-        "Candidates",
-    ]
+    shading = ". A shaded row has a pass mark" if cuts else ""
+    header = [f"Items, from the hardest{shading}", "Theta", "Candidates"]
     return chart, doc.Figures(header, rows[::-1], [None, "General", doc.COUNT_FORMAT])
 
 
@@ -245,8 +239,8 @@ def bank_rows(found: ItemFindings) -> doc.LongList | None:
     if not irt or not (new := _new_items(found, irt)).size:
         return None
     has_steps = (points := irt.calibration.items.points[new]) > 1
-    own = {name: as_cells(column)[new] for name, column in irt.calibration.table().items()}
-    own["Model"] = as_cells(_MODEL_NAMES[irt.model])[1 * has_steps]
+    fitted = {name: as_cells(column)[new] for name, column in irt.calibration.table().items()}
+    fitted["Model"] = as_cells(_MODEL_NAMES[irt.model])[has_steps.astype(int)]
     header = irt.bank.table.header if irt.bank else ["Item", "Model"]
     keys, is_sound = list(map(item_key, header)), _is_sound(found, irt)[new]
     needed = [f"b{step}" for step in range(1, points.max() + 1)]
@@ -254,20 +248,19 @@ def bank_rows(found: ItemFindings) -> doc.LongList | None:
         needed = ["a", *needed] if irt.bank else ["a", *needed, "D"]
     if "b" in keys:
         # The heading b is for the items that have one step, and b1, b2 and so on for the rest.
-        own["b"] = np.where(has_steps, np.nan, own["b1"])
-        own["b1"] = np.where(has_steps, own["b1"], np.nan)
+        fitted["b"] = np.where(has_steps, np.nan, fitted["b1"])
+        fitted["b1"] = np.where(has_steps, fitted["b1"], np.nan)
         needed = [name for name in needed if name != "b1" or has_steps.any()]
     header = [*header, *(name for name in needed if name not in keys)]
-    by_key, blank = {item_key(name): cells for name, cells in own.items()}, np.full(len(new), None)
+    by_key = {item_key(name): cells for name, cells in fitted.items()}
+    blank = np.full(len(new), None)
 
     def column(heading: str) -> doc.ListColumn:
         cells = by_key.get(item_key(heading), blank)
         if is_parameter(heading):
             values = np.where(is_sound, cells.astype(float), np.nan)
             return figures(heading, values.round(4), 9, "0.000")
-        return doc.ListColumn(
-            heading, as_cells(each if each == each else None for each in cells), 14, wraps=False
-        )
+        return doc.ListColumn(heading, np.where(pd.isna(cells), blank, cells), 14, wraps=False)
 
     return doc.LongList(_BANK_ROWS, list(map(column, header)))
 
@@ -276,7 +269,9 @@ def irt_method(found: ItemFindings) -> dict[str, str]:
     """The conventions, for the Method page."""
     if not (irt := found.irt):
         return {}
-    scale = "The candidates' mean theta is 0" + ", and their SD is 1" * (irt.model == "2pl")
+    scale = "The candidates' mean theta is 0"
+    if irt.model == "2pl":
+        scale += ", and their SD is 1"
     notes = {
         "IRT": "Marginal maximum likelihood, with normal abilities and no priors. "
         f"{'The anchors set the scale' if irt.bank else scale}, and D is {irt.form.d:g}. With "

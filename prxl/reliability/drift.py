@@ -14,7 +14,7 @@ from prxl.core.arrays import Array, Numbers, as_floats, labels_of, require_same_
 from prxl.core.domains import POSITIVE
 from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.core.screening import SURELY_POINTS, code_among_marks
-from prxl.equating.matched_groups import MatchedGroups
+from prxl.reliability.matched_groups import MatchedGroups
 
 # The chance of flagging any item when none has drifted, and the least shift that is worth a flag.
 FALSE_ALARMS, LEAST_SHIFT = 0.05, 0.05
@@ -90,8 +90,7 @@ def item_drift(x: Numbers, y: Numbers, max_points: Numbers = None) -> Drift:
 
 def are_unlike(x: Array, y: Array) -> bool:
     """Whether over a third of some supposedly common items differ, which drift does not explain."""
-    items = x.shape[1]
-    if items < FEWEST_COMMON_ITEMS:
-        return False
-    points = np.vstack([x, y]).max(axis=0, initial=1)
-    return bool(3 * item_drift(x, y, points).is_flagged.sum() > items)
+    items, points = x.shape[1], np.vstack([x, y]).max(axis=0, initial=1)
+    return (
+        items >= FEWEST_COMMON_ITEMS and 3 * int(item_drift(x, y, points).is_flagged.sum()) > items
+    )
