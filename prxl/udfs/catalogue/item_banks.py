@@ -44,6 +44,9 @@ def _calibration(
     responses: Sequence[Sequence[Any]], groups: Sequence[Any] = (), **given: Any
 ) -> list[list[Any]]:
     items = read_item_block(responses, blanks="zero")
+    # A blank cell names no bank.
+    if given.get("fixed") == [[None]]:
+        del given["fixed"]
     named = None if all(map(is_blank, groups)) else groups_beside(groups, responses, items)
     return headed(irt_items(items, groups=named, **_tables(given)).table(), unknown="")
 
