@@ -32,6 +32,9 @@ WEAKER = 0.5
 # Two items are in different blocks if both were answered by under this share of the students who
 # would be expected to. They are in one block if under this share answered just one of them.
 HARDLY_ANY = 0.2
+# A column may be a flag if its correlation with the rest is so many times likelier for a flag than
+# for an item. Items' correlations differ from each other by about this share of their size.
+_FLAG_ODDS, _ITEM_SPREAD = 5, 0.3
 
 
 @dataclass(frozen=True)
@@ -187,6 +190,22 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
             gap = rest[~is_blank[:, item]].mean() - rest[is_blank[:, item]].mean()
             found[item] |= gap <= WEAKER * rest.std()
     return found
+
+
+def likely_flags(scores: Array) -> NDArray[np.bool_]:
+    """Mark the columns that, like a flag for sex, have little to do with the others."""
+    scores = scores[scores.any(axis=1)]
+    if len(scores) < 2:
+        return np.zeros(scores.shape[1], dtype=bool)
+    deviations, sds = scores - scores.mean(axis=0), scores.std(axis=0)
+    rests = deviations.sum(axis=1, keepdims=True) - deviations
+    rest_r = (deviations * rests).mean(axis=0) / (sds * rests.std(axis=0)).clip(min=1e-9)
+    # A flag's z is standard normal. An item's is higher, in step with its SD: so a low one is no
+    # surprise in an item that nearly all got right.
+    z = rest_r * np.sqrt(len(scores) - 1)
+    expected = sds * (z @ sds) / max(sds @ sds, 1e-9)
+    variances = 1 + (_ITEM_SPREAD * expected) ** 2
+    return (z - expected) ** 2 / variances + np.log(variances) - z**2 > 2 * np.log(_FLAG_ODDS)
 
 
 def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -21,11 +21,11 @@ from prxl.tables.item_columns import (
     by_question,
     evident_columns,
     find_named,
-    keyed_columns,
     named_columns,
+    refuse_unlisted,
 )
 from prxl.tables.item_layout import ItemRows, read_item_rows, refuse_non_students
-from prxl.tables.item_marks import ItemMarks, keys_in_use, mark
+from prxl.tables.item_marks import ItemMarks, bank_names, keys_in_use, mark
 from prxl.tables.item_shapes import from_long, read_upright, refuse_other_shapes
 from prxl.tables.key_files import AnswerKey, Key, read_keys
 from prxl.tables.mixed_tests import refuse_mixed
@@ -46,10 +46,11 @@ _TALLY = re.compile(r"(n|num|number)? ?(incorrect|wrong)", re.IGNORECASE)
 class ItemRequest:
     """What a user said of an item file. Columns are named singly, or as "Q1:Q60".
 
-    By default the `items` are all the columns but those of text, and those whose headings say that
-    they hold IDs, groups or totals. A column whose heading `parts_tests` must have one value.
-    `long` has the columns of items and of answers, if each row is one answer. The `groups` are
-    never items or tests. `domain` is a column of the key's table.
+    items: By default all the columns but those of text, IDs, groups or totals.
+    long: The columns of items and of answers, if each row is one answer.
+    groups: Columns that are never items or tests.
+    domain: A column of the key's table.
+    parts_tests: Whether a column with some heading must have one value.
     """
 
     items: Sequence[str] = ()
@@ -72,7 +73,7 @@ class ItemRequest:
 class ItemFile:
     """What an item file holds.
 
-    table: The students' rows, whose columns have the roles "id", "items" and "anchor".
+    table: The students' rows, whose columns have the roles "id", "items", "unscored" and "anchor".
     items: The scores that can be analysed. Its `kept` says which of those rows they are.
     choices: For each item that was marked by a key, the options that the kept students chose.
     unscored: The items that are no part of the total.
@@ -90,7 +91,7 @@ class ItemFile:
     pretest: Array
     other_columns: Sequence[str]
     has_points: bool
-    domains: Sequence[Cell] = ()
+    domains: Sequence[Cell]
 
 
 def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> ItemFile:
@@ -98,7 +99,9 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     given = [] if asked.key is None else read_keys(asked.key, reading, asked.domain)
     rows = _rows(source, replace(reading, missing=reading.missing | _DASHES), asked, given)
     keys, version = keys_in_use(rows, given)
-    table = _with_roles(rows, keys[0], version, asked)
+    banked = bank_names(rows.students, keys[0])
+    aliases = {**rows.aliases, **{value_key(name): [at] for at, name in banked.items()}}
+    table = _with_roles(replace(rows, aliases=aliases), keys[0], version, asked)
     is_unfinished = unfinished(table)
     rows = replace(rows, students=table, cells=rows.cells.cleared(is_unfinished), version=version)
     sat = np.flatnonzero(rows.cells.is_filled[:, table.figures].any(axis=1))
@@ -108,7 +111,7 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     if not asked.blanks:
         _refuse_unmarked(rows, every)
     marks, unscored, common = (
-        every.of(table.roles[own]) for own in ("items", "unscored", "anchor")
+        every.of(table.roles[role], banked) for role in ("items", "unscored", "anchor")
     )
     naming = _naming(table)
     refuse_non_students(table, naming, marks.scores)
@@ -119,8 +122,8 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     if asked.checks_totals:
         # The file's own total may count the unscored items, and may leave out the common ones.
         ours = np.where(items.kept, totals.round(9), np.nan)
-        more, less = (np.nansum(each.scores, axis=1) for each in (unscored, common))
-        check_totals(table, ours, [ours + more, ours - less])
+        more, less = np.nansum(unscored.scores, axis=1), np.nansum(common.scores, axis=1)
+        check_totals(table, ours, ours + more, ours - less)
 
     lacking = {
         OTHER_ATTEMPTS: is_other,
@@ -130,17 +133,16 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     }
     used = list(compress(marks.labels.columns, items.used))
     analysed = {*used, *table.roles["unscored"]}
+    header = [banked.get(at, cell) for at, cell in enumerate(table.header_row[1])]
+    roles = {**table.roles, "id": naming}
+    choices = {item: marks.choices[at] for item, at in enumerate(used) if at in marks.choices}
     pretest = unscored.scores[items.kept]
     pretest = np.where(given_to(np.isnan(pretest)), np.nan_to_num(pretest), np.nan)
     return ItemFile(
-        table=replace(table, roles={**table.roles, "id": naming}),
+        table=replace(table, header_row=(table.header_row[0], header), roles=roles),
         account=table.account_without(lacking),
         items=items,
-        choices={
-            item: marks.choices[at].among(items.kept)
-            for item, at in enumerate(used)
-            if at in marks.choices
-        },
+        choices={item: chosen.among(items.kept) for item, chosen in choices.items()},
         unscored=list(_unscored(unscored, pretest, items)),
         pretest=pretest,
         other_columns=[name for at, name in enumerate(table.header) if name and at not in analysed],
@@ -152,20 +154,22 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
 def _rows(source: Source, reading: Reading, asked: ItemRequest, keys: Sequence[Key]) -> ItemRows:
     """The file with a row for each student and a column for each item, whatever its shape."""
     table = read_upright(source, reading, asked.across)
-    ids, groups = ([find_named(table, name) for name in own] for own in (asked.ids, asked.groups))
-    tallies = (at for at, name in enumerate(table.header) if _TALLY.fullmatch(name))
+    ids = [find_named(table, name) for name in asked.ids]
+    groups = [find_named(table, name) for name in asked.groups]
+    tallies = [at for at, name in enumerate(table.header) if _TALLY.fullmatch(name)]
     table = replace(table, roles={"id": ids}, misnamed=table.misnamed.union(groups, tallies))
+    is_keyed, lists_points = any(key.answers for key in keys), len(asked.max_points or ()) > 1
     if asked.long:
-        is_in_order = any(not key.items for key in keys) or len(asked.max_points or ()) > 1
-        return from_long(table, asked.long, needs_order=is_in_order)
-    is_keyed = any(key.answers for key in keys)
+        needs_order = lists_points or any(not key.items for key in keys)
+        return from_long(table, asked.long, needs_order=needs_order)
     table, packed = unpacked(table, source, asked.items)
     rows = read_item_rows(table, needs_key=not is_keyed, needs_points=not asked.max_points)
     if packed:
-        aliases = {value_key(table.header[at]): own for at, own in packed.items()}
+        aliases = {value_key(table.header[at]): items for at, items in packed.items()}
         rows = replace(rows, items=[*chain(*packed.values())], aliases=aliases)
-        if not (asked.items or is_keyed or len(asked.max_points or ()) > 1):
-            refuse_odd_ends(rows, source)
+        # Each of these says how many items there are.
+        if not (asked.items or keys or lists_points):
+            refuse_odd_ends(rows, min(packed), source)
         return rows
     if not asked.items:
         refuse_other_shapes(rows.students)
@@ -177,12 +181,13 @@ def _with_roles(rows: ItemRows, key: Key, version: int | None, asked: ItemReques
     table = rows.students
     if version is not None:
         table = replace(table, misnamed=table.misnamed | {version})
-    common = named_columns(rows, asked.anchor, "anchor")
-    unscored = named_columns(rows, asked.unscored, "unscored")
+    common = named_columns(rows.students, asked.anchor, "anchor", rows.aliases)
+    unscored = named_columns(rows.students, asked.unscored, "unscored", rows.aliases)
     if asked.items:
-        positions = named_columns(rows, asked.items)
-    elif key.items:
-        positions = keyed_columns(rows, key.items, unscored)
+        positions = named_columns(rows.students, asked.items, "items", rows.aliases)
+    elif key.columns:
+        refuse_unlisted(rows.students, key.columns, unscored)
+        positions = [*key.columns]
     else:
         taken = {*table.roles["id"], *table.choosing, *table.ignored, *attempt_columns(table)}
         # Figures under a heading such as Measure or Area are misnamed, but may be an item.
@@ -232,9 +237,7 @@ def _unscored(marks: ItemMarks, pretest: Array, items: ItemScores) -> Iterator[U
         refuse_strays(np.nan_to_num(scores), tops, np.isnan(scores), labels, is_whole=False)
     points = np.fmax(tops, marks.points)
     for item, takers in enumerate(~np.isnan(pretest).T):
-        own = marks.choices.get(labels.columns[item])
-        own = own and own.among(items.kept).among(takers)
-        totals = items.totals[takers]
-        yield unscored_item(
-            labels.names[item], scores[takers, item], points[item] or 1, totals, own
-        )
+        choices = marks.choices.get(labels.columns[item])
+        choices = choices and choices.among(items.kept).among(takers)
+        name, totals = labels.names[item], items.totals[takers]
+        yield unscored_item(name, scores[takers, item], points[item] or 1, totals, choices)

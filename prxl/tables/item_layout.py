@@ -3,27 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
-from prxl.tables.cells import (
-    Cell,
-    Held,
-    Row,
-    as_text,
-    held_in,
-    is_blank,
-    value_key,
-)
-from prxl.tables.grouping import Cells, Mask, mapped, marked
+from prxl.tables.cells import Cell, Row, as_text, held_in, is_blank, value_key
+from prxl.tables.grouping import Cells, Mask, as_cells, marked
 from prxl.tables.headings import (
     KEY_LABEL,
     POINTS_IN_HEADING,
     POINTS_LABEL,
+    columns_that,
     is_version,
     names_a_test,
     naming_columns,
@@ -31,6 +23,9 @@ from prxl.tables.headings import (
 from prxl.tables.item_cells import CodedCells
 from prxl.tables.student_ids import id_key, id_keys, is_no_id
 from prxl.tables.table import NOTES_LEFT_OUT, Table
+
+# The items that each of some other names stands for, by the name's `value_key`.
+Aliases = Mapping[str, Sequence[int]]
 
 KEY_ROWS = "Rows of the key or the points"
 MAX_RESPONSES = 100_000_000
@@ -50,7 +45,6 @@ class ItemRows:
 
     keys: One, or one for each value of the column `version`.
     items: The items' columns, if the file's shape shows them.
-    aliases: The item that each of some other headings stands for, by the heading's `value_key`.
     chosen: For an item that is already scored, the column of the options that were chosen.
     """
 
@@ -60,8 +54,12 @@ class ItemRows:
     points: Row | None
     version: int | None = None
     items: Sequence[int] = ()
-    aliases: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    aliases: Aliases = field(default_factory=dict)
     chosen: Mapping[int, int] = field(default_factory=dict)
+
+    def is_empty(self, cell: Cell) -> bool:
+        """Whether a cell is blank, or has a code for no answer."""
+        return is_blank(cell) or self.students.reading.is_missing(cell)
 
 
 def row_label(cells: Sequence[Cell]) -> str:
@@ -80,14 +78,13 @@ def is_key_or_points(cells: Sequence[Cell]) -> bool:
 
 def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> ItemRows:
     """Every chosen row but the totals, averages and notes. A key serves whoever is chosen."""
-    labels = _labels(table)
-    is_key, is_points = (marked(each.fullmatch, labels) for each in (KEY_LABEL, POINTS_LABEL))
-    whole, table = table, table.chosen(spared=is_key | is_points)
-    kept = whole.numbers.searchsorted(table.numbers)
-    is_key, is_points = (each[kept] & ~table.is_footnote for each in (is_key, is_points))
-    keys, points = (
-        [*map(table.row, np.flatnonzero(each).tolist())] for each in (is_key, is_points)
-    )
+    labels, numbers = _labels(table), table.numbers
+    is_key, is_points = marked(KEY_LABEL.fullmatch, labels), marked(POINTS_LABEL.fullmatch, labels)
+    table = table.chosen(spared=is_key | is_points)
+    kept = numbers.searchsorted(table.numbers)
+    is_key, is_points = np.array([is_key, is_points])[:, kept] & ~table.is_footnote
+    keys = [table.row(row) for row in np.flatnonzero(is_key).tolist()]
+    points = [table.row(row) for row in np.flatnonzero(is_points).tolist()]
     table = table.without(is_key | is_points, KEY_ROWS).without_notes()
     table = table.without(_averages(table), NOTES_LEFT_OUT)
     width, cells = len(table.header), table.cells.to_numpy()
@@ -100,8 +97,7 @@ def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> Item
         raise UnreadableError(
             f"{table.name} has more than the limit of {MAX_RESPONSES:,} cells: give a sample."
         )
-    tests = (at for at, name in enumerate(table.telling) if names_a_test(name))
-    groups = sorted({*table.choosing, *tests}) if keys or points else []
+    groups = sorted({*table.choosing, *columns_that(table.telling, names_a_test)})
     keys = _own_rows(keys, "a key", table, groups, is_needed=needs_key)
     points = _own_rows(points, "points", table, groups, is_needed=needs_points)
     version = _version_column(table, keys, groups)
@@ -111,16 +107,14 @@ def read_item_rows(table: Table, *, needs_key: bool, needs_points: bool) -> Item
                 f"{table.name} has {what} in rows {rows[0][0]} and {rows[1][0]}: keep one, or "
                 f"analyse one form at a time, with {option('where')}."
             )
-    return ItemRows(
-        table, CodedCells.of(cells[:, :width]), keys, points[0] if points else None, version
-    )
+    return ItemRows(table, CodedCells.of(cells[:, :width]), keys, next(iter(points), None), version)
 
 
 def _version_column(table: Table, keys: Sequence[Row], groups: Iterable[int]) -> int | None:
     """The column that says which of the file's keys is each student's, if they need one."""
-    headed = [at for at, name in enumerate(table.header) if is_version(name)]
-    for at in chain(headed, groups):
-        held = held_in(row[1][at] for row in keys)
+    headed = columns_that(table.header, is_version)
+    for at in [*headed, *groups] if keys else ():
+        held = held_in(cells[at] for _, cells in keys)
         # A key that is for one of the students' versions must not mark the others.
         is_for_some = held and at in headed and {*held} < {*held_in(table.column(at))}
         if is_for_some or len(held) == len(keys) > 1:
@@ -146,19 +140,18 @@ def _labels(table: Table) -> Cells:
     """What each row's naming cells say. They may come after the items."""
 
     def said(positions: Iterable[int]) -> Cells:
-        columns = [table.column(at) for at in sorted({*positions})]
+        rows = zip(*map(table.column, sorted({*positions})), strict=True)
         # A row that has only a code has no label.
-        has_word = np.any([[bool(_WORD.search(str(c))) for c in own] for own in columns], axis=0)
-        labels = np.full(len(table), "", object)
-        labels[has_word] = mapped(lambda *row: row_label(row), *(own[has_word] for own in columns))
-        return labels
+        return as_cells(
+            row_label(row) if _WORD.search(" ".join(map(str, row))) else "" for row in rows
+        )
 
     naming, first = [*naming_columns(table.telling), *table.roles["id"]], table.sample(0)
     if 2 * marked(is_option, first).sum() <= len(first) or len(set(first)) > _MOST_OPTIONS:
         return said([0, *naming])
     # The first column is an item, so it counts only in a row that has no other label.
     labels = said(naming or [len(table.header) - 1])
-    is_said = labels != "" if naming else marked(lambda own: is_key_or_points([own]), labels)
+    is_said = labels != "" if naming else marked(lambda label: is_key_or_points([label]), labels)
     return np.where(is_said, labels, said([0]))
 
 
@@ -185,29 +178,28 @@ def _own_rows(
     # A hidden key gives way to one in view, but a filter may have hidden the only one.
     if table.reading.hidden_rows == "skip":
         rows = [row for row in rows if row[0] not in table.marks.hidden_rows] or rows
-    # Each page may have the same row again.
+    # Each page may have the same row again, and the first of them is kept.
     return sorted({tuple(row[1]): row for row in reversed(rows)}.values())
 
 
-def _is_for(cell: Cell, theirs: Held) -> bool:
+def _is_for(cell: Cell, theirs: Mapping[str, str]) -> bool:
     return value_key(cell) in theirs or is_no_id([id_key(cell)]) or is_key_or_points([cell])
 
 
 def refuse_non_students(table: Table, ids: Sequence[int], scores: Array) -> None:
     """Refuse a row that may be a key, points or the like."""
-    ends = np.arange(len(table))
-    ends = np.union1d(ends[:_ROWS_SAMPLED], ends[-_ROWS_SAMPLED:])
+    every = np.arange(len(table))
+    ends = np.union1d(every[:_ROWS_SAMPLED], every[-_ROWS_SAMPLED:])
     names = list(zip(*id_keys(table.take(ends), ids), strict=True))
-    # A row near either end is suspect if it says less than the rest: a name where they have IDs,
-    # or a blank where they have names.
-    detail = [0 if is_no_id(own) else 1 + has_digit("".join(own)) for own in names]
-    inside = detail[_EDGE_ROWS:-_EDGE_ROWS]
+    # A row near either end is suspect if it says less than the rest: a name (1) where they have IDs
+    # (2), or a blank (0) where they have names.
+    details = [0 if is_no_id(name) else 1 + has_digit("".join(name)) for name in names]
+    inside = details[_EDGE_ROWS:-_EDGE_ROWS]
     usual = min(inside) if len(inside) >= _FEWEST_INSIDE else 0
-    for row, own, told in zip(ends.tolist(), names, detail, strict=False):
-        is_unnamed = told < usual and not np.isnan(scores[row]).all()
-        if is_unnamed or (
-            _NAMES_OR_LABELS.fullmatch("".join(own)) and not (scores > scores[row]).any()
-        ):
+    for row, name, detail in zip(ends.tolist(), names, details, strict=False):
+        is_unnamed = detail < usual and not np.isnan(scores[row]).all()
+        is_label = _NAMES_OR_LABELS.fullmatch("".join(name)) and not (scores > scores[row]).any()
+        if is_unnamed or is_label:
             raise UnreadableError(
                 f"{table.name}, row {table.numbers[row]} may not be a student's: label it Key or "
                 "Max points, delete it, or give it an ID or a full name."

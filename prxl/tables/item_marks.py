@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,24 +16,14 @@ from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reliability.item_analysis import Choices, refuse_foreign_key
 from prxl.reliability.item_scores import stated_points
 from prxl.reliability.item_screening import ItemLabels, are_other_items
-from prxl.tables.cells import (
-    Cell,
-    as_text,
-    held_in,
-    is_blank,
-    name_key,
-    number_key,
-    shown,
-    value_key,
-)
+from prxl.tables.cells import Cell, as_text, is_blank, name_key, number_key, shown, value_key
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.grouping import Mask
-from prxl.tables.headings import ITEM_LABEL, POINTS_IN_HEADING, is_version
+from prxl.tables.headings import ITEM_LABEL, POINTS_IN_HEADING, columns_that, is_version
 from prxl.tables.item_cells import CodedCells, item_score
 from prxl.tables.item_columns import named_columns, numbering, stem_of
 from prxl.tables.item_layout import ItemRows
 from prxl.tables.key_files import Key
-from prxl.tables.reading import Reading
 from prxl.tables.table import Table
 
 _ALREADY_SCORED, _MOST_OPTIONS = "-", 16
@@ -55,40 +46,67 @@ class ItemMarks:
     choices: Mapping[int, Choices]
     domains: Mapping[int, Cell]
 
-    def of(self, columns: Sequence[int]) -> "ItemMarks":
-        """Those of the items that are in some columns."""
-        own = np.isin(self.labels.columns, columns)
-        scores = self.scores.compress(own, axis=1)
-        return replace(self, labels=self.labels.part(own), scores=scores, points=self.points[own])
+    def of(self, columns: Sequence[int], new_names: Mapping[int, str]) -> "ItemMarks":
+        """Those of the items that are in some columns, of which some may have new names."""
+        is_in = np.isin(self.labels.columns, columns)
+        labels = self.labels.part(is_in)
+        labels = replace(labels, names=list(map(new_names.get, labels.columns, labels.names)))
+        scores = self.scores if is_in.all() else self.scores.compress(is_in, axis=1)
+        return replace(self, labels=labels, scores=scores, points=self.points[is_in])
 
 
 def keys_in_use(rows: ItemRows, given: Sequence[Key]) -> tuple[list[Key], int | None]:
     """The keys that were given, or else the file's own, and any column that says whose each is."""
-    table, version = rows.students, None
-    keys = [replace(key, items=_headings(table, key.items)) for key in given]
+    table, keys, version = rows.students, list(given), None
     if rows.keys and not any(key.answers for key in keys):
-        keys = [_with_answers(keys, rows, list(map(as_text, row[1]))) for row in rows.keys]
+        keys = [_with_answers(keys, rows, list(map(as_text, cells))) for _, cells in rows.keys]
         version = rows.version
     elif any(key.version for key in keys):
-        version = next((at for at, name in enumerate(table.header) if is_version(name)), None)
+        version = next(iter(columns_that(table.header, is_version)), None)
     if version is not None:
-        held = held_in(table.column(version), blank="a blank")
-        keys = [key for key in keys if value_key(key.version) in held] or keys[:1]
+        taken = {*table.keys([version])[0]}
+        keys = [key for key in keys if value_key(key.version) in taken] or keys[:1]
     elif len(keys) > 1:
         raise UnreadableError(
             f"{option('key')} has several versions, but {table.name} does not say who took "
             "which: head that column Version, or give one version's key."
         )
+    # The version whose numbers the others refer to comes first, and so gives the items' order.
+    keys.sort(key=lambda key: not _is_master(table, key))
+    for at, key in enumerate(keys):
+        columns = named_columns(table, _headings(table, key.items), "key", rows.aliases)
+        keys[at] = replace(key, columns=columns)
     return keys or [Key()], version
+
+
+def _is_master(table: Table, key: Key) -> bool:
+    said = _headings(table, (as_text(cell).strip() for cell in key.same_as))
+    return all(
+        name in ("", own) for name, own in zip(said, _headings(table, key.items), strict=False)
+    )
+
+
+def bank_names(table: Table, key: Key) -> dict[int, str]:
+    """The names that a key's table gives the items of some columns."""
+    names = {at: as_text(cell).strip() for at, cell in zip(key.columns, key.names, strict=False)}
+    names = {at: name for at, name in names.items() if name}
+    uses = Counter(map(name_key, names.values()))
+    uses.update(name_key(name) for at, name in enumerate(table.header) if names.get(at) != name)
+    if twice := [name for name in names.values() if uses[name_key(name)] > 1]:
+        raise UnreadableError(
+            f"{option('key')} calls an item {twice[0]!r}, as another item or column of "
+            f"{table.name} is called: give each a name of its own."
+        )
+    return names
 
 
 def _with_answers(listed: Sequence[Key], rows: ItemRows, cells: Sequence[str]) -> Key:
     """A row of the file's as a key, with any points or domains that are `listed` for it."""
     version = "" if rows.version is None else cells[rows.version]
     if len(listed) > 1:
-        said = (cells[at] for at, name in enumerate(rows.students.header) if is_version(name))
-        own = value_key(version or next(said, ""))
-        if not (listed := [key for key in listed if value_key(key.version) == own]):
+        said = (cells[at] for at in columns_that(rows.students.header, is_version))
+        wanted = value_key(version or next(said, ""))
+        if not (listed := [key for key in listed if value_key(key.version) == wanted]):
             raise UnreadableError(
                 f"{option('key')} has several versions, but not that of a row labelled Key in "
                 f"{rows.students.name}: write the same version in both."
@@ -101,16 +119,17 @@ def _headings(table: Table, names: Iterable[str]) -> list[str]:
     numbers = {heading: found[1] for heading in table.telling if (found := numbering(heading))}
     stems, known = Counter(map(stem_of, numbers)), set(map(name_key, table.header))
     usual = max(stems, key=stems.__getitem__, default=None)
+    numbers = {heading: number for heading, number in numbers.items() if stem_of(heading) == usual}
 
-    def heading(name: str) -> str:
+    def heading_of(name: str) -> str:
         pattern, number = numbering(name) or ("?", 0)
-        is_bare = name_key(name) not in known and ITEM_LABEL.fullmatch(
-            pattern.strip(" #.)_") or "q"
+        is_bare = (
+            ITEM_LABEL.fullmatch(pattern.strip(" #.)_") or "q") and name_key(name) not in known
         )
-        alike = [own for own in numbers if numbers[own] == number and stem_of(own) == usual]
+        alike = [heading for heading in numbers if numbers[heading] == number]
         return alike[0] if is_bare and len(alike) == 1 else name
 
-    return list(map(heading, names))
+    return list(map(heading_of, names))
 
 
 def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None) -> ItemMarks:
@@ -118,12 +137,12 @@ def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None
     table, columns = rows.students, rows.students.figures
     names = [table.header[at] or xl_col_to_name(at) for at in columns]
     labels = ItemLabels(names, columns, table.numbers.tolist(), table.name)
-    keys, takers = [_in_order(key, rows) for key in keys], _takers(rows, keys)
-    each = [_by_key(rows, key, own, labels) for key, own in zip(keys, takers, strict=True)]
-    scores, choices = each[0]
+    keys, takers = [_in_order(key, labels) for key in keys], _takers(rows, keys)
+    versions = [_by_key(rows, *pair, labels) for pair in zip(keys, takers, strict=True)]
+    scores, choices = versions[0]
     is_keyed = np.isin(columns, [*choices])
     if rows.version is not None and len(keys) > 1:
-        scores = _together(table, rows.version, keys, takers, [own for own, _ in each])
+        scores = _together(table, rows.version, keys, takers, [marks for marks, _ in versions])
         # An option's letter means something else in each version.
         choices = {}
     points = _points(table, max_points or _listed_points(keys[0], rows, labels), scores, labels)
@@ -132,26 +151,25 @@ def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None
     for item, at in enumerate(columns):
         if at in rows.chosen and (behind := _choices_behind(rows, at, scores[:, item])):
             choices[at] = behind
-    return ItemMarks(
-        labels, scores, points, choices, dict(zip(columns, keys[0].domains, strict=False))
-    )
+    domains = dict(zip(columns, keys[0].domains, strict=False))
+    return ItemMarks(labels, scores, points, choices, domains)
 
 
-def _in_order(key: Key, rows: ItemRows) -> Key:
-    """The key, with an entry for each of the table's figures. An item that it lacks has None."""
-    named = named_columns(rows, key.items, "key")
-
-    def ordered(cells: Sequence[Cell], columns: Sequence[int] = named) -> Sequence[Cell]:
-        by_column = dict(zip(columns, cells, strict=False))
-        return [by_column.get(at) for at in rows.students.figures] if by_column else cells
-
-    return replace(
-        key,
-        answers=ordered(key.answers, range(len(key.answers)) if key.is_in_file else named),
-        points=ordered(key.points),
-        domains=ordered(key.domains),
-        same_as=ordered(key.same_as),
-    )
+def _in_order(key: Key, labels: ItemLabels) -> Key:
+    """The key, with an entry for each of the items. One that it lacks has None."""
+    names, ordered = labels.names, dict[str, Any]()
+    for part in "answers", "points", "domains", "same_as":
+        cells = getattr(key, part)
+        columns = range(len(cells)) if part == "answers" and key.is_in_file else key.columns
+        if by_column := dict(zip(columns, cells, strict=False)):
+            ordered[part] = [by_column.get(at) for at in labels.columns]
+        # A list of points may leave out some items, and is checked later.
+        elif part != "points" and len(cells) != len(names) and not all(map(is_blank, cells)):
+            raise UnreadableError(
+                f"The key has {len(cells)} {part}, but {labels.source} has {len(names)} items, "
+                f"from {names[0]!r} to {names[-1]!r}: correct the key, or {labels.leaving_out}."
+            )
+    return replace(key, **ordered)
 
 
 def _takers(rows: ItemRows, keys: Sequence[Key]) -> list[Mask]:
@@ -176,36 +194,38 @@ def _by_key(
     rows: ItemRows, key: Key, takers: Mask, labels: ItemLabels
 ) -> tuple[Array, dict[int, Choices]]:
     """Some students' scores, and by column, their choices on the items that the key answers."""
-    table, names, reading = rows.students, labels.names, rows.students.reading
+    table, reading = rows.students, rows.students.reading
     cells, labels = rows.cells.part(table.figures, takers), labels.part(students=takers)
     entries = _key_in_row(key.answers, cells, table) if key.is_in_file else key.answers
     if all(map(is_blank, entries)):
         return cells.scores(labels, reading.is_missing), {}
-    if len(entries) != len(names):
-        raise UnreadableError(
-            f"The key has {len(entries)} answers, but {table.name} has {len(names)} items, from "
-            f"{names[0]!r} to {names[-1]!r}: correct the key, or {labels.leaving_out}."
-        )
     choices = {
-        item: _choices(cells, item, _right_options(entry, cells, item), reading)
+        item: _choices(cells, item, _right_options(entry, cells, item), rows)
         for item, entry in enumerate(entries)
         if not is_blank(entry) and as_text(entry).strip() != _ALREADY_SCORED
     }
     refuse_foreign_key(list(choices.values()), table.name, option("key"))
     _refuse_foreign_rows(list(choices.values()), labels)
     scores = np.empty(cells.codes.shape)
-    scored = [item for item in range(len(names)) if item not in choices]
+    scored = [item for item in range(len(entries)) if item not in choices]
     scores[:, scored] = cells.part(scored).scores(labels.part(scored), reading.is_missing)
-    for item, own in choices.items():
-        scores[:, item] = own.scores
-    return scores, {table.figures[item]: own for item, own in choices.items()}
+    for item in choices:
+        scores[:, item] = choices[item].scores
+    # Where the options are digits, those of an item that the key has missed would pass for scores.
+    right = {name for item in choices for name in choices[item].right}
+    for item in (item for item in scored if is_blank(entries[item]) and 0 not in scores[:, item]):
+        if any(f"{score:g}" in right for score in np.unique(scores[:, item]) if score > 1):
+            raise UnreadableError(
+                f"The key has no answer for {labels.item(item)}: add it, or write - as its answer "
+                "if it holds scores."
+            )
+    return scores, {table.figures[item]: choices[item] for item in choices}
 
 
 def _key_in_row(row: Sequence[Cell], cells: CodedCells, table: Table) -> Sequence[Cell]:
     """The key in a row that is labelled so, or nothing if the cells are already marked."""
-    numbers, key = (
-        each.numbers(table.reading.is_missing) for each in (cells, CodedCells.of([row]))
-    )
+    is_missing = table.reading.is_missing
+    numbers, key = cells.numbers(is_missing), CodedCells.of([row]).numbers(is_missing)
     if np.isinf(numbers).any() or not (numbers == 0).any():
         return row
     # A scanner may print its key above the marks, or mark the key as if it were a student.
@@ -226,12 +246,12 @@ def _right_options(entry: Cell, cells: CodedCells, item: int) -> list[str]:
     return list(map(_option_name, right))
 
 
-def _choices(cells: CodedCells, item: int, right: Sequence[str], reading: Reading) -> Choices:
+def _choices(cells: CodedCells, item: int, right: Sequence[str], rows: ItemRows) -> Choices:
     which, present = pd.factorize(cells.codes[:, item])
     given = [cells.distinct[code] for code in present]
     for cell in given:
         raise_if_error("An answer", cell)
-    names = ["" if is_blank(c) or reading.is_missing(c) else _option_name(c) for c in given]
+    names = ["" if rows.is_empty(cell) else _option_name(cell) for cell in given]
     return Choices.of(names, which, right)
 
 
@@ -242,28 +262,28 @@ def _option_name(cell: Cell) -> str:
 
 def _choices_behind(rows: ItemRows, at: int, scores: Array) -> Choices | None:
     """The choices that earned an item's scores, if each is always right or always wrong."""
-    own = _choices(rows.cells, rows.chosen[at], (), rows.students.reading)
+    choices = _choices(rows.cells, rows.chosen[at], (), rows)
     top = np.nanmax(scores, initial=0)
-    right = [own.options[place] for place in np.unique(own.chosen[scores == top]) if place >= 0]
-    own = replace(own, right=tuple(right))
-    is_alike = np.array_equal(np.nan_to_num(own.scores) * top, np.nan_to_num(scores))
+    places = np.unique(choices.chosen[scores == top])
+    choices = replace(choices, right=tuple(choices.options[place] for place in places[places >= 0]))
+    is_alike = np.array_equal(np.nan_to_num(choices.scores) * top, np.nan_to_num(scores))
     # Typed answers are no options, and may tell of a student.
-    is_few = len(own.options) <= min(_MOST_OPTIONS, len(scores) // 2)
-    return own if top and is_alike and is_few else None
+    is_few = len(choices.options) <= min(_MOST_OPTIONS, len(scores) // 2)
+    return choices if top and is_alike and is_few else None
 
 
 def _refuse_foreign_rows(choices: Sequence[Choices], labels: ItemLabels) -> None:
     """A row of codes for "absent", or of the items' topics, would pass for a student with 0."""
-    keys = {name for each in choices for name in each.right}
+    keys = {name for item in choices for name in item.right}
     if len(choices) < len(labels.names) or max(map(len, keys)) > 1:
         return
     has_option, has_entry = np.zeros((2, len(labels.rows)), dtype=bool)
-    for each in choices:
-        is_option = [name in keys or bool(_BUBBLE.fullmatch(name)) for name in each.options]
-        has_option |= np.array([*is_option, False])[each.chosen]
-        has_entry |= each.chosen >= 0
+    for item in choices:
+        is_option = [name in keys or bool(_BUBBLE.fullmatch(name)) for name in item.options]
+        has_option |= np.array([*is_option, False])[item.chosen]
+        has_entry |= item.chosen >= 0
     for row in np.flatnonzero(has_entry & ~has_option)[:1]:
-        entry = next(each.options[each.chosen[row]] for each in choices if each.chosen[row] >= 0)
+        entry = next(item.options[item.chosen[row]] for item in choices if item.chosen[row] >= 0)
         raise UnreadableError(
             f"{labels.student(row)} has none of the test's options: {labels.clearing(entry)} if "
             "that means no answer, or delete the row if it is not a student's."
@@ -285,13 +305,13 @@ def _together(
             f"options are shuffled, or {mapping}."
         )
     whole, known = np.empty((len(table), len(table.figures))), _common_names(table, first)
-    for key, students, own in zip(keys, takers, scores, strict=True):
+    for key, students, marks in zip(keys, takers, scores, strict=True):
         names = _common_names(table, key)
         order = [names.index(name) for name in known if names.count(name) == 1]
         points = [number_key(key.points[item]) for item in order if key.points]
         if len(set(order)) < len(known) or points != list(map(number_key, first.points)):
             raise UnreadableError(f"{both}, but other items or other points: {apart}.")
-        whole[students] = own[:, order]
+        whole[students] = marks[:, order]
     if are_other_items([np.nan_to_num(whole[students]) for students in takers]):
         raise OutOfRangeError(
             f"{both}, and their items' difficulties do not match: {apart}, or {mapping}."

@@ -16,7 +16,7 @@ from prxl.core.errors import UnreadableError, option
 from prxl.core.screening import THREE_DIGITS
 from prxl.tables.attempts import attempt_columns
 from prxl.tables.cells import Cell, Formatted, Grid, Row, as_text, is_blank, quoted
-from prxl.tables.grouping import Rows, as_cells, marked, numbered
+from prxl.tables.grouping import Rows, as_cells, marked, numbered, varies
 from prxl.tables.header import Name, filled, widest
 from prxl.tables.headings import (
     DOMAIN_LABEL,
@@ -186,7 +186,7 @@ def from_long(table: Table, names: Sequence[str], *, needs_order: bool) -> ItemR
             )
     sittings = table.keys([*attempt_columns(table), *school_columns(header)])
     students, firsts = numbered(*keys, *sittings)
-    items, listed = numbered(*table.keys([item]))
+    items, listed = table.numbered_by([item])
     for row in np.flatnonzero(pd.Index(numbered(students, items)[0]).duplicated())[:1]:
         raise UnreadableError(
             f"{table.place(table.numbers[row], item)} is that student's second answer to "
@@ -217,12 +217,13 @@ def from_long(table: Table, names: Sequence[str], *, needs_order: bool) -> ItemR
             answers = np.where(is_none, answers, cells[:, at])
     block = np.full((len(firsts), len(listed)), None)
     block[students, items] = answers
-    order = _item_order(table, item, listed, needs_order)
-    listed, own = listed[order], cells[firsts, : len(header)]
+    is_shuffled = bool(pd.Series(items).groupby(students).diff().min() < 0)
+    order = _item_order(table, item, listed, is_needed=needs_order, is_shuffled=is_shuffled)
+    listed, of_students = listed[order], cells[firsts, : len(header)]
     dropped = [*varying, item, answer]
-    own[:, dropped] = None
+    of_students[:, dropped] = None
     kept = [None if at in dropped else name for at, name in enumerate(table.header_row[1])]
-    wide = np.hstack([own, block[:, order]])
+    wide = np.hstack([of_students, block[:, order]])
 
     def as_rows(label: re.Pattern[str]) -> list[Row]:
         found = [at for at in of_items if label.fullmatch(header[at].lower())][:1]
@@ -237,7 +238,7 @@ def from_long(table: Table, names: Sequence[str], *, needs_order: bool) -> ItemR
 
 def _students(table: Table, item: int) -> list[int]:
     """The columns that say whose each answer is, or else the first that could."""
-    items = numbered(*table.keys([item]))[0]
+    items = table.numbered_by([item])[0]
     others = [at for at in table.spare if at != item and not _follows(table, at, items)]
     if not (found := [at for at in id_columns(table) if at in others] or others[:1]):
         raise UnreadableError(
@@ -248,13 +249,15 @@ def _students(table: Table, item: int) -> list[int]:
 
 def _follows(table: Table, at: int, which: Rows) -> bool:
     """Whether a column has one value for each student, or for each item."""
-    return len(numbered(which, *table.keys([at]))[1]) == which.max() + 1
+    return not varies(which, *table.keys([at])).any()
 
 
-def _item_order(table: Table, item: int, listed: Rows, is_needed: bool) -> Rows:
-    """By their numbers, if they run from 1 up. Rows may come in any order."""
-    found = [numbering(as_text(cell)) for cell in table.column(item)[listed]]
-    numbers = [own[1] if own else 0 for own in found]
+def _item_order(
+    table: Table, item: int, listed: Rows, *, is_needed: bool, is_shuffled: bool
+) -> Rows:
+    """By their numbers if those run from 1 up, or else as they come, if that is alike for all."""
+    found = [numbering(as_text(cell)) or ("", 0) for cell in table.column(item)[listed]]
+    numbers = [number for _, number in found]
     if sorted(numbers) == list(range(1, len(numbers) + 1)):
         return np.argsort(numbers)
     if is_needed:
@@ -262,7 +265,8 @@ def _item_order(table: Table, item: int, listed: Rows, is_needed: bool) -> Rows:
             f"{table.title(item)} does not number the items from 1, so their order is unclear: "
             f"give {option('key')} as a table headed Item, and Key or Points."
         )
-    return np.arange(len(listed))
+    places = range(len(listed))
+    return np.array(sorted(places, key=found.__getitem__) if is_shuffled else places)
 
 
 def refuse_other_shapes(table: Table) -> None:
@@ -300,10 +304,10 @@ def refuse_other_shapes(table: Table) -> None:
 
 def _answers(table: Table, item: int) -> str:
     """The likeliest column of answers, which differ between the students of one item."""
-    items, header = numbered(*table.keys([item]))[0], table.header
+    items, header = table.numbered_by([item])[0], table.header
     varying = [at for at in table.spare if not _follows(table, at, items)] or [item]
     varying = [at for at in varying if not OVERRIDE.fullmatch(header[at])] or varying
-    students = numbered(*table.keys(_students(table, item)))[0]
+    students = table.numbered_by(_students(table, item))[0]
     varying = [at for at in varying if not _follows(table, at, students)] or varying
     words = "score|point|mark|correct", "answer|response", ""
     return next(header[at] for own in words for at in varying if re.search(own, header[at].lower()))

@@ -1,6 +1,7 @@
 """An answer key, however it was given: as text, a list, a dictionary or a table of any shape."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ _HEADINGS = {
     "points": WORTH_LABEL,
     "domains": DOMAIN_LABEL,
     "same_as": re.compile(r"same as|(master|primary|bank) (item|question|id)"),
+    "names": re.compile(r"bank (item|question|id)"),
     "version": re.compile(r"((test|exam|key) ?)?(form|version|booklet)|key letter"),
 }
 _VERSION_WORDS = re.compile(r"^((answer|key|form|version|booklet)[ _]*)+(?=\w)|\s+key$", re.I)
@@ -41,6 +43,8 @@ class Key:
     """Each item's right `answers`, and any `points`. Without `items`' names, they are in order.
 
     same_as: What each item is called in every version, if the versions differ in order.
+    names: What each item is called in an item bank.
+    columns: Where the `items` are in the answer file, once that has been read.
     is_in_file: Whether the answers are a whole row of the answer file, with its label.
     """
 
@@ -49,12 +53,14 @@ class Key:
     items: Sequence[str] = ()
     domains: Sequence[Cell] = ()
     same_as: Sequence[Cell] = ()
+    names: Sequence[Cell] = ()
+    columns: Sequence[int] = ()
     version: str = ""
     is_in_file: bool = False
 
 
 def read_keys(key: AnswerKey, reading: Reading, domain: str | None = None) -> list[Key]:
-    """The key, or each version's. A table may have only the items' points or their `domain`."""
+    """The key, or each version's. A table may have only points, bank names or a `domain`."""
     if isinstance(key, pd.Series) and not isinstance(key.index, pd.RangeIndex):
         key = {str(item): answer for item, answer in key.items()}
     if isinstance(key, Mapping):
@@ -63,7 +69,7 @@ def read_keys(key: AnswerKey, reading: Reading, domain: str | None = None) -> li
         keys = list(_keys_in(*_block(key, reading), domain))
     else:
         keys = [Key(_entries(key) if isinstance(key, str | int) else several(key))]  # type: ignore[arg-type]
-    if not keys or not all(own.answers or own.points or own.domains for own in keys):
+    if not keys or not all(k.answers or k.points or k.domains or k.names for k in keys):
         raise UnreadableError(
             f"{option('key')} has no answers: give one for each item, as in a table headed Item "
             "and Key."
@@ -74,11 +80,9 @@ def read_keys(key: AnswerKey, reading: Reading, domain: str | None = None) -> li
 def _entries(cell: Cell) -> list[str]:
     """Without commas, spaces only group the letters. A slash joins two right answers."""
     text = as_text(cell).strip()
-    return (
-        re.split(r"\s*[,;]\s*", text)
-        if re.search("[,;]", text)
-        else re.findall(r"\S(?:/\S)*", text)
-    )
+    if re.search("[,;]", text):
+        return re.split(r"\s*[,;]\s*", text)
+    return re.findall(r"\S(?:/\S)*", text)
 
 
 def _whole(grids: Sequence[Grid], _names: Sequence[Name], reading: Reading) -> tuple[Grid, Row]:
@@ -91,12 +95,12 @@ def _whole(grids: Sequence[Grid], _names: Sequence[Name], reading: Reading) -> t
         raise UnreadableError(f"{grids[0].name} is one of several sheets: name the key's Key.")
     grid, top = grids[best], tops[best]
     width = 1 + max((at for row in top for at in filled(row)), default=0)
-    # A DataFrame's header is not among its rows.
-    own = [row for row in islice(grid.top(), 1) if row[0] == 0 and row[1][0] != "0"]
-    whole = replace(grid, below=lambda header: iter([*own, *grid.below(header)]))
+    # A DataFrame's header is row 0, and is put among its rows unless it only counts 0, 1, 2.
+    header = [row for row in islice(grid.top(), 1) if row[0] == 0 and row[1][0] != "0"]
+    whole = replace(grid, below=lambda made_up: iter([*header, *grid.below(made_up)]))
+    # Titles are passed over: those that are narrow, or in one column, those above a known heading.
     wide = [row for row in top if len(filled(row)) >= min(width, 2)]
     headed = [row for row in wide if width == 1 and _roles(as_cells(row[1]))]
-    # Titles are passed over.
     start = max(next((row[0] for row in headed + wide), 0) - 1, 0)
     blanks = max((len(row[1]) - width for row in top[-1:]), default=0)
     return whole, (start, [*(f"Column {at + 1}" for at in range(width)), *[None] * blanks])
@@ -122,10 +126,13 @@ def _roles(header: Cells) -> dict[str, int]:
     """The column that is headed as each part of a key. Key comes before Answer."""
     labels = [as_text(cell).strip(" :.").lower() for cell in header]
     order = sorted(range(len(labels)), key=lambda at: labels[at] not in ("key", "item", "domain"))
-    each = {
-        role: [at for at in order if own.fullmatch(labels[at])] for role, own in _HEADINGS.items()
+    # The last column to be given a role keeps it.
+    return {
+        role: at
+        for role in _HEADINGS
+        for at in order[::-1]
+        if _HEADINGS[role].fullmatch(labels[at])
     }
-    return {role: found[0] for role, found in each.items() if found}
 
 
 def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
@@ -136,9 +143,8 @@ def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
     is_headed = is_headed or (len(cells) > 1 and all(later) and not first)
     # Under a corner that is blank or says Version, the first column still has the items.
     is_by_version = roles.get("version") == 0 and "answers" in roles
-    if min(cells.shape) > 1 and not (
-        is_by_version or "items" in roles or roles.get("answers") == 0
-    ):
+    lacks_items = "items" not in roles and roles.get("answers") != 0 and not is_by_version
+    if lacks_items and min(cells.shape) > 1:
         roles = {role: at for role, at in roles.items() if at} | {"items": 0}
     if domain:
         if name_key(domain) not in (names := list(map(name_key, header))):
@@ -155,10 +161,10 @@ def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
         for at in free:
             yield _key(rows, roles | {"answers": at}, _VERSION_WORDS.sub("", header[at]), name)
     elif len(rows):
-        roles |= dict(zip(["answers"], free, strict=False))
+        roles |= {"answers": free[0]} if free else {}
         versions = rows[:, roles["version"]] if "version" in roles else as_cells([""] * len(rows))
-        for own in grouped(mapped(value_key, versions)):
-            yield _key(rows[own], roles, as_text(versions[own[0]]).strip(), name)
+        for part in grouped(mapped(value_key, versions)):
+            yield _key(rows[part], roles, as_text(versions[part[0]]).strip(), name)
 
 
 def _is_answer(cell: Cell) -> bool:
@@ -168,11 +174,10 @@ def _is_answer(cell: Cell) -> bool:
 def _key(rows: Cells, roles: Mapping[str, int], version: str, name: str) -> Key:
     parts = {role: rows[:, at].tolist() for role, at in roles.items() if role != "version"}
     items = [as_text(cell).strip().removesuffix(".0") for cell in parts.pop("items", ())]
-    if len(set(items)) < len(items):
-        twice = next(item for item in items if items.count(item) > 1)
-        raise UnreadableError(
-            f"{name} repeats {twice!r}: keep one, or add a column headed Version."
-        )
+    if twice := [item for item, count in Counter(items).items() if count > 1]:
+        raise UnreadableError(f"{name} repeats {twice[0]!r}: keep one, or add a column Version.")
     if len(rows) == 1 and "answers" in parts:
         return Key(_entries(parts["answers"][0]), version=version)
+    if "names" in parts and not items:
+        raise UnreadableError(f"{name} does not say where its bank items are: add a column Item.")
     return Key(items=items, version=version, is_in_file=False, **parts)

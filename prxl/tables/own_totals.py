@@ -17,9 +17,9 @@ from prxl.tables.item_cells import CodedCells, item_score
 from prxl.tables.mixed_tests import refuse_unlike
 from prxl.tables.table import Table
 
-# Under any heading, a column is the total if it equals prxl's for this share of the students, at so
-# many different scores. Another test's scores seldom equal them for even a quarter.
-_OFTEN_EQUAL, _MANY_TOTALS, _ROWS = 0.45, 6, 2_000
+# Under any heading, a column is the total if it equals prxl's for this share of the first rows, at
+# so many different scores. Another test's scores seldom equal them for even a quarter.
+_OFTEN_EQUAL, _MANY_TOTALS, _FIRST_ROWS = 0.45, 6, 2_000
 # An item's score may have been rounded to hundredths.
 _ROUNDING = 0.005
 # A teacher may have changed a few totals by hand, which `check_totals` then tells of.
@@ -30,82 +30,89 @@ _NO_TOTAL = re.compile(r"'?-|not yet graded|(needs|requires) grading", re.IGNORE
 _NO_DIGIT = re.compile(r"\D+")
 
 
-def check_totals(table: Table, totals: Array, variants: Sequence[Array]) -> None:
+def check_totals(table: Table, totals: Array, *variants: Array) -> None:
     """If the table has totals, some must be the `totals` or one of their `variants`, on any scale.
 
     A row with no total has NaN.
     """
-    columns = {at: _numbers(table, at) for at in table.spare if _is_total(table, at, totals)}
-    columns = {at: own for at, own in columns.items() if len(set(own[~np.isnan(own)])) > 1}
+    first = table.take(np.arange(len(table))[:_FIRST_ROWS])
+    columns = {at: _numbers(table, at) for at in table.spare if _is_total(first, at, totals)}
+    columns = {at: found for at, found in columns.items() if pd.Series(found).nunique() > 1}
     theirs, slack = list(columns.values()), _ROUNDING * len(table.figures)
     if len(theirs) > 1:
         # The sections' totals may be all that it has.
         theirs.append(np.sum(theirs, axis=0))
     if theirs and not any(_agree(*pair, slack) for pair in product(theirs, [totals, *variants])):
-        at, own = next(iter(columns.items()))
-        row = np.nan_to_num(abs(own - _scale(own, totals) * totals)).argmax()
-        ignoring = " ".join(option("ignore", table.header[each]) for each in columns)
+        at, stated = next(iter(columns.items()))
+        row = np.nan_to_num(abs(stated - _scale(stated, totals) * totals)).argmax()
+        ignoring = " ".join(option("ignore", table.header[column]) for column in columns)
         raise OutOfRangeError(
-            f"{table.place(table.numbers[row], at)} is {own[row]:g}, but that row's items come to "
-            f"{totals[row]:g}. Check the key, the points and {option('items')}, and if the file "
+            f"{table.place(table.numbers[row], at)} is {stated[row]:g}, but that row's items come "
+            f"to {totals[row]:g}. Check the key, the points and {option('items')}, and if the file "
             f"has several versions, choose one with {option('where')}. If that column is not "
             f"these items' total, or is out of date, add {ignoring}."
         )
-    refuse_unlike(
-        replace(table, figures=[*table.figures, *columns]), totals, [np.arange(len(table))]
-    )
+    table = replace(table, figures=[*table.figures, *columns])
+    refuse_unlike(table, totals, [np.arange(len(table))])
 
 
 def adding_up(cells: CodedCells, items: Sequence[int], others: Sequence[int]) -> list[int]:
     """Those of some `others` columns that are the sum of the `items`, perhaps rescaled."""
-    scores, theirs = (cells.sample().part(each).numbers() for each in (items, others))
-    ours, found = np.nan_to_num(scores, posinf=0).sum(axis=1), []
-    for at, own in zip(others, theirs.T, strict=True):
-        own, sums = own[np.isfinite(own)], ours[np.isfinite(own)]
-        scale = _scale(own, sums)
-        is_near = abs(own - scale * sums) <= _ROUNDING * (1 + scale * len(items))
-        if len(set(sums)) > 2 and is_near.mean() > _MOSTLY:
+    sample = cells.sample()
+    sums, found = np.nan_to_num(sample.part(items).numbers(), posinf=0).sum(axis=1), []
+    for at, column in zip(others, sample.part(others).numbers().T, strict=True):
+        theirs, ours = column[np.isfinite(column)], sums[np.isfinite(column)]
+        scale = _scale(theirs, ours)
+        is_near = abs(theirs - scale * ours) <= _ROUNDING * (1 + scale * len(items))
+        if len(set(ours)) > 2 and is_near.mean() > _MOSTLY:
             found.append(at)
     return found
 
 
 def unfinished(table: Table) -> Mask:
     """The rows whose own total says that they have none yet."""
-    header = table.header
-    totals = [at for at in table.spare if is_total(header[at]) or _OUT_OF.fullmatch(header[at])]
+    totals = [at for at in table.spare if _heads_total(table.header[at])]
     is_none = np.full(len(table), bool(totals))
     for at in totals:
-        words = _NO_DIGIT if _OUT_OF.fullmatch(header[at]) else _NO_TOTAL
+        words = _NO_DIGIT if _OUT_OF.fullmatch(table.header[at]) else _NO_TOTAL
         is_none &= marked(words.fullmatch, mapped(lambda c: as_text(c).strip(), table.column(at)))
     return is_none
 
 
-def _is_total(table: Table, at: int, totals: Array) -> bool:
-    if is_total(table.header[at]) or _OUT_OF.fullmatch(table.header[at]):
+def _heads_total(heading: str) -> bool:
+    return is_total(heading) or bool(_OUT_OF.fullmatch(heading))
+
+
+def _is_total(first_rows: Table, at: int, totals: Array) -> bool:
+    if _heads_total(first_rows.header[at]):
         return True
-    own, ours = _numbers(table.take(np.arange(len(table))[:_ROWS]), at), totals[:_ROWS]
-    return len(set(ours[own == ours])) >= _MANY_TOTALS and np.mean(own == ours) >= _OFTEN_EQUAL
+    ours = totals[: len(first_rows)]
+    is_equal = _numbers(first_rows, at) == ours
+    return len(set(ours[is_equal])) >= _MANY_TOTALS and is_equal.mean() >= _OFTEN_EQUAL
 
 
 def _numbers(table: Table, at: int) -> Array:
     def number(cell: Cell) -> float | None:
-        typed = None if table.reading.is_missing(cell) else as_typed(cell) or item_score(cell)
-        return typed[0] if isinstance(typed, tuple) else typed
+        if table.reading.is_missing(cell):
+            return None
+        return typed.number if (typed := as_typed(cell)) else item_score(cell)
 
     return mapped(number, table.column(at)).astype(float)
 
 
-def _scale(own: Array, ours: Array) -> float:
-    """What a point of ours is worth in theirs: 1, if it is that for many."""
-    both = (own > 0) & (ours > 0)
-    ratios = own[both] / ours[both]
+def _scale(theirs: Array, ours: Array) -> float:
+    """What a point of ours is worth in theirs: 1, if it is that for a fifth of the students."""
+    both = (theirs > 0) & (ours > 0)
+    ratios = theirs[both] / ours[both]
     return 1 if not both.any() or np.mean(abs(ratios - 1) < 0.01) > 0.2 else np.median(ratios)
 
 
-def _agree(own: Array, ours: Array, slack: float) -> bool:
-    pairs = pd.DataFrame({"own": own, "ours": ours}).dropna().drop_duplicates()
-    own, ours = pairs.sort_values(["ours", "own"], ascending=[True, False]).to_numpy().T
-    if np.allclose(own, (scale := _scale(own, ours)) * ours, 0, scale * slack + 1e-9):
+def _agree(theirs: Array, ours: Array, slack: float) -> bool:
+    pairs = pd.DataFrame({"theirs": theirs, "ours": ours}).dropna().drop_duplicates()
+    # In this order, theirs falls wherever one of our totals has two of theirs.
+    theirs, ours = pairs.sort_values(["ours", "theirs"], ascending=[True, False]).to_numpy().T
+    scale = _scale(theirs, ours)
+    if np.allclose(theirs, scale * ours, rtol=0, atol=scale * slack + 1e-9):
         return True
     # Any rising scale will do, except a constant gap, which shows an item that prxl has missed.
-    return bool((np.diff(own) >= 0).all() and np.ptp(own - ours) > slack)
+    return bool((np.diff(theirs) >= 0).all() and np.ptp(theirs - ours) > slack)

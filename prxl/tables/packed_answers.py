@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, takewhile, zip_longest
+from itertools import chain, product, takewhile, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
-from prxl.reliability.item_analysis import WEAK_CORRELATION
+from prxl.reliability.item_screening import likely_flags
 from prxl.tables.cells import as_text, is_blank, quoted
 from prxl.tables.csv_files import SEPARATORS, text_lines
 from prxl.tables.grouping import Cells, Mask, as_cells, mapped, marked
@@ -25,6 +25,9 @@ from prxl.tables.item_cells import CodedCells
 from prxl.tables.item_layout import ItemRows, is_key_or_points
 from prxl.tables.reading import Reading
 from prxl.tables.table import Source, Table
+
+# A row that is at fault, and the end of a sentence that says how.
+_Fault = tuple[int, str]
 
 _BLANKS, _FEWEST_ITEMS, _EXCELS_DIGITS, _LINES_JUDGED = " ._-", 5, 15, 500
 # Two marks are a star, or stand in brackets.
@@ -35,21 +38,18 @@ _BITS, _ANY_MARKS = re.compile("[01 ]+"), re.compile(r"[A-Z\d*?#+,|; ._-]+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _SPACED_DECIMALS = re.compile(r"( ?\d+\.\d+\b){5,} ?")
 _SAYS_SO = re.compile("answer|response|string|vector", re.IGNORECASE)
-_AS_A_NUMBER = (
-    "is {}, which has lost some answers, as when Excel takes them for a number and drops zeros or "
-    "digits: give the original file, or import that column as Text"
-)
-_OUT_OF_PLACE = "may be out of place: give it one character for each item, with - for a blank"
-_GARBLED = "is {}, which is unlike the other answers: correct it, or add {} if it means none"
+# One or two characters that a space sets off from a longer run.
+_SET_OFF = re.compile(r"\S{6,} +(\S\S?)")
+_OUT_OF_PLACE = "may be out of place: give each row one character for each item, with - for a blank"
 # A sheet may have so many marks that no other has, such as an E and an O.
 _STRAY_MARKS = 2
 # This share of an item's answers are ones that the other items have too.
 _MOST = 0.8
-# A flag's correlation with the other scores is within so many standard errors of 0, and at least
-# so many below the usual item's.
-_FLAG_Z = 2
-# A row is taken to be shifted if that makes its answers so many times likelier.
-_SHIFT_ODDS = 100
+# A place that is filled for no more than this share of the students may be a gap, and no item.
+_SELDOM = 0.1
+# A row is taken to be shifted if that makes its answers so many times likelier, multiplied by the
+# number of rows that were tried, so that a large file is stopped no more often than a small one.
+_SHIFT_ODDS = 6
 _SCANNERS_SUFFIXES = ".txt", ".dat", ".prn", ".sdf", ".asc"
 
 
@@ -58,6 +58,7 @@ def unpacked(
 ) -> tuple[Table, dict[int, list[int]]]:
     """The table with Q1, Q2 and so on added, and the places of those from each packed column."""
     width = len(table.header)
+    # Numbered columns show that the answers are apart already.
     if sum(map(has_digit, table.header)) >= _FEWEST_ITEMS:
         return table, {}
     asked = [*map(table.position, named)]
@@ -74,7 +75,8 @@ def unpacked(
     blocks, places = [table.cells.to_numpy()[:, :width]], {}
     for at in found:
         blocks.append(_split(table, at, _texts(table, at, source)))
-        places[at] = list(range(width, width := width + blocks[-1].shape[1]))
+        places[at] = list(range(width, width + blocks[-1].shape[1]))
+        width += len(places[at])
     names = [f"Q{number}" for number in range(1, width - len(table.header) + 1)]
     wider = table.holding([*table.header_row[1], *names], np.hstack(blocks))
     return replace(wider, misnamed=table.misnamed.union(found)), places
@@ -97,9 +99,8 @@ def _texts(table: Table, at: int, source: Source) -> Cells:
     """
     texts = mapped(as_text, table.column(at))
     if table.separator and isinstance(source, str | Path):
-        records = list(
-            csv.reader(text_lines(Path(source), table.reading.encoding), delimiter=table.separator)
-        )
+        lines = text_lines(Path(source), table.reading.encoding)
+        records = list(csv.reader(lines, delimiter=table.separator))
         raw = as_cells("".join(records[number - 1][at : at + 1]) for number in table.numbers)
         texts = np.where(mapped(str.strip, raw) == mapped(str.strip, texts), raw, texts)
     used = table.chosen(spared=marked(lambda cell: is_key_or_points([cell]), table.column(0)))
@@ -109,93 +110,132 @@ def _texts(table: Table, at: int, source: Source) -> Cells:
 
 def _split(table: Table, at: int, texts: Cells) -> Cells:
     """A column for each answer."""
-    bare = [re.sub(r"\(.*?\)", "", text) for text in texts[:_LINES_JUDGED] if text]
-    mark = next((own for own in ",|;" if 2 * sum(own in text for text in bare) > len(bare)), None)
-    if 2 * sum(bool(_SPACED_DECIMALS.fullmatch(text)) for text in bare) > len(bare):
-        mark = " "
-    rows = [text.split(mark) if mark and text else _ANSWER.findall(text) for text in texts]
+    separator = _separator([re.sub(r"\(.*?\)", "", text) for text in texts[:_LINES_JUDGED] if text])
+    rows = [
+        text.split(separator) if separator and text else _ANSWER.findall(text) for text in texts
+    ]
     sizes = sorted(len(row) for row in rows if row) or [1]
     # A few rows may be too long, and many may lack their last answers.
     size = sizes[-min(len(sizes), 2 + len(sizes) // 50)]
     cells = CodedCells.of([(row + [" "] * size)[:size] for row in rows])
     is_filled = (as_cells(cells.distinct) != " ")[cells.codes]
-    for row, fault in chain(_losses(texts, rows, size), _shifted(cells.codes, is_filled)):
-        raise UnreadableError(f"{table.place(table.numbers[row], at)} {fault}.")
-    answers = as_cells(None if cell in [*_BLANKS] else cell for cell in cells.distinct)
     # Spaces that everyone has only group the answers.
-    return answers[cells.codes[:, is_filled.any(axis=0)]]
+    is_item = is_filled.any(axis=0)
+    codes, is_filled = cells.codes[:, is_item], is_filled[:, is_item]
+    faults = chain(_damaged(texts, rows, size), _overhanging(is_filled), _shifted(codes, is_filled))
+    for row, fault in faults:
+        raise UnreadableError(f"{table.place(table.numbers[row], at)} {fault}.")
+    return as_cells(None if cell in [*_BLANKS] else cell for cell in cells.distinct)[codes]
 
 
-def _losses(texts: Cells, rows: Sequence[Sequence[str]], size: int) -> Iterator[tuple[int, str]]:
-    """Rows that have lost answers, or are no answers, each with its fault."""
+def _separator(texts: Sequence[str]) -> str | None:
+    """What parts the answers in most of the texts, if they are not one character each."""
+    if 2 * sum(bool(_SPACED_DECIMALS.fullmatch(text)) for text in texts) > len(texts):
+        return " "
+    return next((mark for mark in ",|;" if 2 * sum(mark in t for t in texts) > len(texts)), None)
+
+
+def _damaged(texts: Cells, rows: Sequence[Sequence[str]], size: int) -> Iterator[_Fault]:
+    """Rows that have too few answers or too many, or that are no answers."""
     numbers = [text for text in texts if text.isdecimal()]
     tails = "".join(text[_EXCELS_DIGITS:] for text in numbers)
     is_cut = size > _EXCELS_DIGITS + 2 and len(numbers) > 2 and not tails.strip("0")
-    drops_zeros = "0" in "".join(numbers) and not any(n[0] == "0" != n for n in numbers)
+    drops_zeros = "0" in "".join(numbers) and not any(re.match("0.", text) for text in numbers)
     # A short row has lost only its last blanks if the file keeps the first, and never the last.
     trims_ends = any(text[:1] == " " for text in texts) and all(text[-1:] != " " for text in texts)
-    marks = [{*text.upper()} - {*_BLANKS, *"*?#+()[],|;"} for text in texts]
+    marks = [{*text.upper()}.difference(_BLANKS, "*?#+()[],|;") for text in texts]
     rare = {mark for mark, count in Counter(chain(*marks)).items() if count == 1}
     for at, (text, row) in enumerate(zip(texts, rows, strict=True)):
-        is_short = 0 < len(row) < size
-        is_damaged = text.isdecimal() and (is_cut or (is_short and drops_zeros))
-        if is_damaged or _ROUNDED.fullmatch(text):
-            yield at, _AS_A_NUMBER.format(text)
-        if len(row) > size or (is_short and not (trims_ends and _kind(text) != "x")):
-            yield at, f"has {len(row)} answers where others have {size}, so they {_OUT_OF_PLACE}"
-        if len(marks[at] & rare) > _STRAY_MARKS:
-            yield at, _GARBLED.format(quoted(text), option("missing", text.strip()))
-
-
-def _shifted(codes: NDArray[np.int32], is_filled: Mask) -> Iterator[tuple[int, str]]:
-    """Rows that end in spaces, whose answers would be far likelier if they started with some."""
-    students = codes[is_filled.any(axis=1)]
-    counts = np.array([np.bincount(own, minlength=codes.max() + 1) for own in students.T])
-    for row in np.flatnonzero(is_filled[:, 0] & ~is_filled[:, -1]):
-        given = codes[row, : np.flatnonzero(is_filled[row])[-1] + 1]
-        # For each shift, how many of the others gave each of these answers in that place.
-        alike = counts[sliding_window_view(np.arange(len(counts)), len(given)), given]
-        alike[0] -= 1
-        unmoved, *moved = np.log((alike + 0.5) / len(students)).sum(axis=1)
-        # A student who guessed fits no place well, but then fits the mix of their own answers.
-        guessed = np.log(np.bincount(given)[given] / len(given)).sum()
-        if max(moved) - max(unmoved, guessed) > np.log(_SHIFT_ODDS * len(moved)):
-            yield (
-                int(row),
-                f"seems to have lost some first blanks of its answers, so they {_OUT_OF_PLACE}",
+        is_short, fault = 0 < len(row) < size, None
+        if _ROUNDED.fullmatch(text) or (
+            text.isdecimal() and (is_cut or (is_short and drops_zeros))
+        ):
+            fault = (
+                f"is {text}, which has lost some answers, as when Excel takes them for a number "
+                "and drops zeros or digits: give the original file, or import that column as Text"
             )
+        elif len(row) > size or (is_short and not (trims_ends and _kind(text) != "x")):
+            fault = f"has {len(row)} answers where others have {size}, so they {_OUT_OF_PLACE}"
+        elif len(marks[at] & rare) > _STRAY_MARKS:
+            fault = (
+                f"is {quoted(text)}, which is unlike the other answers: correct it, or add "
+                f"{option('missing', text.strip())} if it means none"
+            )
+        if fault:
+            yield at, fault
 
 
-def refuse_odd_ends(rows: ItemRows, source: Source) -> None:
+def _overhanging(is_filled: Mask) -> Iterator[_Fault]:
+    """Rows that reach into the spaces beside the others' answers."""
+    shares = np.pad(is_filled.sum(axis=0) / max(is_filled.any(axis=1).sum(), 1), 1)
+    is_gap = (shares[1:-1] <= _SELDOM) & (np.maximum(shares[:-2], shares[2:]) > 0.5)
+    for row in np.flatnonzero(is_filled[:, is_gap].any(axis=1)).tolist():
+        yield row, f"has an answer where the other rows have a space, so they {_OUT_OF_PLACE}"
+
+
+def _shifted(codes: NDArray[np.int32], is_filled: Mask) -> Iterator[_Fault]:
+    """Rows that end in spaces, whose answers are far likelier if some of those come earlier."""
+    students, size = codes[is_filled.any(axis=1)], codes.max(initial=0) + 1
+    counts = np.array([np.bincount(place, minlength=size) for place in students.T]) + 0.5
+    short = np.flatnonzero(is_filled[:, :1].any(axis=1) & ~is_filled[:, -1:].any(axis=1))
+    for row in short.tolist():
+        given = codes[row, : np.flatnonzero(is_filled[row])[-1] + 1]
+        # The chance of each answer in each place, by the other students, for one who gives the same
+        # mix of answers as this one. So a strong student is expected to have more 1s.
+        mix, chances = np.bincount(given, minlength=size) / len(given), counts.copy()
+        chances[np.arange(len(given)), given] -= 1
+        chances *= mix / chances.sum(axis=0)
+        chances /= chances.sum(axis=1, keepdims=True)
+        # The log chance of the answers from each place on: if guessed, and if moved by 0, 1, 2...
+        windows = sliding_window_view(np.arange(len(counts)), len(given))
+        logs = np.log([mix[given], *chances[windows, given]])
+        guessed, unmoved, *moved = logs[:, ::-1].cumsum(axis=1)[:, ::-1]
+        odds = np.exp((moved - np.maximum(guessed, unmoved)).clip(max=100))
+        # The first blanks are as likely to have been lost as all the others together.
+        if (odds[:, 0].mean() + odds.mean()) / 2 > _SHIFT_ODDS * len(short):
+            yield row, f"seems to have lost some blanks, so its answers {_OUT_OF_PLACE}"
+
+
+def refuse_odd_ends(rows: ItemRows, packed: int, source: Source) -> None:
     """On a fixed-width line, a code, a flag or a total may touch the answers and look like them."""
-    if rows.students.separator or not _scanners_file(source):
+    table = rows.students
+    if table.separator or not _scanners_file(source):
         return
-    cells, names = rows.cells.part(rows.items), [rows.students.header[at] for at in rows.items]
-    inner = cells.codes[:, 2:-2] if len(names) > 4 else cells.codes
-    usual, known = np.median([len(set(own)) for own in inner.T]), np.unique(inner)
-    # Scores on one test go together, but a flag such as sex has little to do with them.
-    scores = pd.DataFrame(np.nan_to_num(cells.numbers(), posinf=0))
-    scores = scores[scores.any(axis=1)].loc[:, scores.std() > 0]
-    rest_r = scores.corrwith(scores.rsub(scores.sum(axis=1), axis=0))
-    by_chance = _FLAG_Z / np.sqrt(len(scores) or 1)
-    least_r = min(rest_r.median() - by_chance, by_chance, WEAK_CORRELATION)
-
-    def is_odd(item: int) -> bool:
-        own = cells.codes[:, item]
-        shares = np.unique(own, return_counts=True)[1] / len(own)
-        # An easy item has few different answers too, but then most students share one.
-        is_few = len(shares) == 1 or (2 * len(shares) <= usual and shares.max() < _MOST)
-        return bool(is_few or np.isin(own, known).mean() < _MOST or rest_r.get(item, 1) < least_r)
-
-    items = range(len(names))
-    first, last = (len([*takewhile(is_odd, ends[:2])]) for ends in (items, items[::-1]))
+    cells, names = rows.cells.part(rows.items), [table.header[at] for at in rows.items]
+    is_odd, size = _unlike_the_inner(cells.codes), len(names)
+    # A column beside the run may be the total, which then shows what the test is.
+    scores = np.nan_to_num(cells.numbers(), posinf=0)
+    others = np.nan_to_num(rows.cells.part(range(rows.items[0])).numbers())
+    for first, last in product(range(3), repeat=2):
+        totals = scores[:, first : size - last].sum(axis=1, keepdims=True)
+        if totals.any() and (others == totals).all(axis=0).any():
+            is_odd &= ~scores.any(axis=0)
+            is_odd[:first] = is_odd[size - last :] = True
+            break
+    else:
+        is_odd |= likely_flags(scores)
+        set_off = [_SET_OFF.fullmatch(as_text(cell).strip()) for cell in table.sample(packed)]
+        if 2 * len(ends := [found[1] for found in set_off if found]) > len(set_off):
+            is_odd[-max(map(len, ends)) :] = True
+    first, last = (len([*takewhile(bool, end[:2])]) for end in (is_odd, is_odd[::-1]))
     if first or last:
         raise UnreadableError(
-            f"{source} has a run of {len(names)} answers, whose {'first' if first else 'last'} is "
+            f"{source} has a run of {size} answers, whose {'first' if first else 'last'} is "
             "unlike the rest and may be a code or a total. Count the test's items, and name them, "
             f"as in {option('items', f'{names[first]}:{names[-1 - last]}')} or "
             f"{option('items', f'{names[0]}:{names[-1]}')}."
         )
+
+
+def _unlike_the_inner(codes: NDArray[np.int32]) -> Mask:
+    """The places that have fewer different answers than those inside the run, or other answers."""
+    counts = np.array([np.bincount(place, minlength=codes.max() + 1) for place in codes.T])
+    inner, kinds = counts[2:-2] if len(counts) > 4 else counts, (counts > 0).sum(axis=1)
+    # An easy item has few different answers too, but then most students share one.
+    is_few = (2 * kinds <= np.median((inner > 0).sum(axis=1))) & (
+        counts.max(1) < _MOST * len(codes)
+    )
+    return (kinds == 1) | is_few | (counts @ inner.any(axis=0) < _MOST * len(codes))
 
 
 def _scanners_file(source: Source) -> Path | None:
@@ -205,9 +245,9 @@ def _scanners_file(source: Source) -> Path | None:
 
 def _lined_up(lines: list[str]) -> list[str]:
     """Answers of one length may follow IDs or names that were not padded."""
-    # Only the first space parts them if some answers are blank.
-    firsts = [line.partition(" ") for line in lines]
-    for parts in (firsts, [line.rstrip().rpartition(" ") for line in lines]):
+    # The first space parts them if some answers are blank, and the last if some names have spaces.
+    at_first = [line.partition(" ") for line in lines]
+    for parts in (at_first, [line.rstrip().rpartition(" ") for line in lines]):
         ends = {len(end) for start, _, end in parts[2:] if start or end}
         starts = {len(start) for start, _, end in parts if len(end) in ends}
         if len(starts) > 1 and len(ends) == 1 and min(ends) >= _FEWEST_ITEMS:
@@ -215,10 +255,10 @@ def _lined_up(lines: list[str]) -> list[str]:
     return lines
 
 
-def _refuse_shifted(lines: Sequence[str], run: re.Match[str], path: Path) -> None:
+def _refuse_early_starts(lines: Sequence[str], run: re.Match[str], path: Path) -> None:
     """After a shorter ID, a line's answers start early and end early."""
     before = [line[run.start() - 1 : run.start()].strip(_BLANKS) for line in lines]
-    early = [at for at, own in enumerate(before) if _kind(own) == run[1]]
+    early = [at for at, character in enumerate(before) if _kind(character) == run[1]]
     if early and all(len(lines[at]) < run.end() for at in early):
         raise UnreadableError(
             f"{path}, row {early[0] + 1} seems to start its answers before the other rows do: pad "
@@ -239,22 +279,24 @@ def fixed_width(source: Source, reading: Reading) -> pd.DataFrame | None:
         return None
     lines = _lined_up(lines)
     columns = zip_longest(*lines[2:_LINES_JUDGED], fillvalue=" ")
-    kinds = "".join(_kind("".join(each)) for each in columns)
+    # A character for each place on the line, which says what kind of thing stands there.
+    kinds = "".join(_kind("".join(column)) for column in columns)
     # The answers are the longest run of places of one kind, which spaces may part into groups.
     runs = re.finditer(rf"(A|1)\1{{{_FEWEST_ITEMS - 1},}}\S*( \1+\b)*", kinds)
     run = max(runs, key=lambda found: len(found[0]), default=None)
     if run is None:
         return None
     rest = kinds[: run.start()] + " " * len(run[0]) + kinds[run.end() :]
-    starts = sorted([run.start(), *(own.start() for own in re.finditer(r"\S+", rest))])
+    starts = sorted([run.start(), *(field.start() for field in re.finditer(r"\S+", rest))])
     spans = list(zip_longest([0, *starts[1:]], starts[1:]))
     names = ["Candidate", *(f"Column {xl_col_to_name(at)}" for at in range(1, len(spans)))]
     names[starts.index(run.start())] = "Answers"
+    # A title or headings are cleared, so that the other rows keep their numbers.
     for at, line in enumerate(lines[:2]):
         has_answers = _kind(line[run.start() : run.end()], 0.5) == run[1]
         if not (has_answers or has_digit(line[: run.start()])):
             lines[at] = ""
-    _refuse_shifted(lines, run, path)
+    _refuse_early_starts(lines, run, path)
     lines = [line.ljust(len(kinds)) for line in lines]
     return pd.DataFrame([[line[a:b] for a, b in spans] for line in lines], columns=names)
 

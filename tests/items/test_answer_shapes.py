@@ -493,7 +493,7 @@ def test_equating_reads_the_same_shapes():
         )
         return made.table
 
-    sittings = (sitting(Design(20), 300, RNG)[0].astype(int) for _ in "xy")
+    sittings = np.split(sitting(Design(20), 600, RNG)[0].astype(int), 2)
     wide = [pd.DataFrame(own).add_prefix("Q").rename(columns={"Q0": "Q20"}) for own in sittings]
     wide = [own[[f"Q{n}" for n in range(1, 21)]].rename_axis("ID") for own in wide]
     right = equated(wide, anchor="Q1:Q8")
@@ -572,7 +572,7 @@ def test_a_string_that_alone_lost_its_first_blanks_is_refused(read, is_fixed):
 
     assert np.array_equal(read(saved(), key=key).items.scores, scores * (cells != " "))
     strings[4] = strings[4].lstrip()
-    with pytest.raises(InputError, match=r"row 6.*lost some first blanks"):
+    with pytest.raises(InputError, match=r"row 6.*lost some blanks"):
         read(saved(), key=key)
 
 
@@ -627,3 +627,84 @@ def test_a_code_in_an_unscored_item_is_refused_though_the_others_have_points(rea
     rows = table(NAMES, SCORES[:, :7], [0, 1, 1, 9] * 15)
     with pytest.raises(InputError, match="column 'Q8' is 9"):
         read(rows, unscored=["Q8"], max_points=[1] * 7)
+
+
+def test_a_total_beside_the_run_shows_which_of_its_ends_are_items(read):
+    # Everyone got the first item right, and the flag goes with high scores.
+    scores = np.column_stack([[1] * 60, SCORES])
+    bits, totals = [f"1{own}" for own in BITS], scores.sum(axis=1)
+    plain = "".join(map("{} T {:2} {}\n".format, IDS, totals, bits))
+    assert np.array_equal(read(plain).items.scores, scores)
+    with pytest.raises(InputError, match="run of 10 answers") as refusal:
+        read("".join(map("{} T {:2} {}{:d}\n".format, IDS, totals, bits, totals > 5)))
+    assert refusal.value.cures[0].value == "Q1:Q9"
+
+
+def test_a_flag_that_a_space_sets_off_is_asked_about_though_it_goes_with_high_scores(read):
+    with pytest.raises(InputError, match="whose last is unlike"):
+        read("".join(map("{} {} {:d}\n".format, IDS, BITS, SCORES.sum(axis=1) > 4)))
+
+
+@pytest.mark.parametrize("spaces", ["", "  "])
+def test_a_line_that_starts_a_place_early_or_late_is_refused(read, spaces):
+    strings = [(spaces if at == 9 else " ") + own for at, own in enumerate(BITS)]
+    strings[20] = strings[20][:-2]
+    with pytest.raises(InputError, match="row 10"):
+        read(lines("{:04}X{}", strings), items=["Q1:Q8"])
+
+
+def test_a_string_that_lost_an_answer_from_its_middle_is_refused(read):
+    scores, ids = long_test(6)
+    strings = ["".join(row) for row in np.where(scores, [*KEY * 5], [*OTHER * 5])]
+    strings[4] = strings[4][:12] + strings[4][13:]
+    with pytest.raises(InputError, match=r"row 5.*lost some blanks"):
+        read("".join(map("{:8}{}\n".format, ids, strings)), key=KEY * 5)
+
+
+BANKED = [f"ALG-{number}" for number in (31, 7, 12, 90, 4, 55, 18, 26)]
+
+
+@pytest.mark.parametrize("rows", [PLAIN, table(["Answers"], STRINGS), lines("{:06} {}", STRINGS)])
+def test_a_key_gives_items_their_names_in_a_bank(read, rows):
+    keys = [["Item", "Key", "Bank item"], *across(NUMBERS, KEY, BANKED)]
+    found = read(rows, keys=keys, unscored=["ALG-26"])
+    assert ([*found.items.names], found.unscored[0].name) == (BANKED[:7], "ALG-26")
+    assert np.array_equal(found.items.scores, SCORES[:, :7])
+    with pytest.raises(InputError, match="calls an item 'ALG-31'"):
+        read(rows, keys=[*keys[:-1], [8, "D", "ALG-31"]])
+    with pytest.raises(InputError, match=r"no column 'ALG-31'.*Bank item"):
+        read(rows, keys=[["Item", "Key"], *across(BANKED, KEY)])
+
+
+def test_items_1_1_and_1_10_are_two_items(read):
+    names = ["1.1", "1.2", "1.10", "1.20", "2.1", "2.10", "2.3", "2.30"]
+    keys = [["Item", "Key"], *across(names, KEY)[::-1]]
+    tall = long(["Item", "Gave"], names, LETTERS)
+    for rows, asked in (table(names, LETTERS), {}), (tall, {"long": ["Item", "Gave"]}):
+        found = read(rows, keys=keys, **asked)
+        means = dict(zip(found.items.names, found.items.scores.mean(axis=0), strict=True))
+        assert means == dict(zip(names, SCORES.mean(axis=0), strict=True))
+
+
+def test_numbered_options_that_the_key_has_missed_are_no_scores(read):
+    key = [" ABCD".index(letter) for letter in KEY]
+    with pytest.raises(InputError, match=r"no answer for .*'Q8'"):
+        read(table(NAMES, DIGITS), keys=[["Item", "Key"], *across(NAMES, [*key[:7], ""])])
+
+
+def test_domains_in_order_must_be_one_for_each_item(read):
+    with pytest.raises(InputError, match=r"7 domains.*8 items"):
+        read(table(NAMES, SCORES), keys=[["Domain"], *[["Number"], ["Shape"]] * 3, ["Data"]])
+
+
+def test_the_version_that_the_others_refer_to_gives_the_order(read):
+    same_as = [*(at + 1 for at in ORDER), *[""] * 8]
+    columns = "B" * 8 + "A" * 8, [*NUMBERS] * 2, [*MOVED, *KEY], same_as
+    keys = [["Form", "Item", "Key", "Same as"], *across(*columns)]
+    assert np.array_equal(read(SCRAMBLED, keys=keys).items.scores, SCORES)
+
+
+def test_the_items_of_a_shuffled_long_file_come_in_the_order_of_their_codes(read):
+    rows = long(["Item", "Score"], BANKED, SCORES)
+    names = read(rows, long=["Item", "Score"]).items.names
+    assert [*names] == [f"ALG-{number}" for number in (4, 7, 12, 18, 26, 31, 55, 90)]

@@ -18,10 +18,8 @@ from prxl.irt.scoring import AbilityTable, ability_table
 from prxl.irt.standards import CarriedMark, ability_of_mark, carry_mark
 from prxl.reports.items.options import ItemsOptions
 from prxl.tables.item_banks import Bank
-from prxl.tables.item_cells import CodedCells
 from prxl.tables.item_columns import named_columns
 from prxl.tables.item_files import ItemFile
-from prxl.tables.item_layout import ItemRows
 from prxl.tables.reading import several_names
 
 
@@ -93,10 +91,9 @@ def _keys(names: Iterable[str]) -> list[str]:
 
 def _freed(asked: ItemsOptions, file: ItemFile, keys: Sequence[str], is_banked: Flags) -> Flags:
     """The anchors that are not to be held."""
-    headings = ItemRows(file.table, CodedCells.of([file.table.header]), keys=(), points=None)
     is_freed = np.zeros_like(is_banked)
     for name in several_names(asked.free):
-        named = (file.table.header[at] for at in named_columns(headings, [name], "free"))
+        named = (file.table.header[at] for at in named_columns(file.table, [name], "free"))
         is_named = np.isin(keys, _keys(named))
         if not (is_named & is_banked).any():
             raise UnreadableError(
