@@ -66,7 +66,7 @@ class ResultFile:
         )
         columns = [None if at in table.ignored else at for at in map(table.position, tests)]
         table = replace(table, figures=[at for at in (*columns, self._rank_at) if at is not None])
-        self.whole, self.table, self._asked = whole, table, asked
+        self.whole, self.table, self._asked = whole, table, asked.but(progress=None)
         ids, header = table.roles["id"], table.telling
         evident = naming_columns(header) + school_and_grade(header)
         wanted = [at for at in evident if not table.is_hidden(at)]
