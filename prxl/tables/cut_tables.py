@@ -6,9 +6,10 @@ from itertools import permutations
 from math import inf
 from typing import NamedTuple
 
+from prxl.accuracy.levels import MOST_CUTS
 from prxl.core.errors import UnreadableError
 from prxl.core.typed import has_digit, is_wording, read_number
-from prxl.tables.cells import Cell, as_text, held_in
+from prxl.tables.cells import as_text, held_in
 from prxl.tables.header import likeliest_header
 from prxl.tables.headings import (
     group_kind,
@@ -29,8 +30,20 @@ _HIGH, _LOW = re.compile(r"(?i).*(high|upper|end|top)"), re.compile(r"(?i)(low(e
 _BETWEEN = re.compile(r"(?i)^(level)?\W*\d\W*(to|[/\u2013-])\W*(level)?\W*(?=\d$)")
 _GRADES = re.compile(r"(?:grades?)?(k|\d\d?)(?:st|nd|rd|th)?(?:(?:-|\u2013|to)(\d\d?))?(?:grade)?")
 _STARTING = re.compile(r"(?i:\b(min(imum)?|lowest|cut|scaled?|scores?|from)\b)|(Min|Cut|Score)+$")
-_NUMBER = re.compile(r"(?<![\d.,])-?\d[\d.,]*")
-_UNDER, _OVER = re.compile(r"(?i)[<≤]|below|under|less|lower"), re.compile(r"(?i)>(?!=)|above|over")
+# After a number or a word, a dash is no minus sign.
+_NUMBER = re.compile(r"(?:(?<![\w.,])(?<!\d\s)-)?\d+(?:[.,]\d+)*")
+# How a level's range is worded, with # for a score, and no spaces. Another wording is refused.
+_RANGE = re.compile(r"#(?!<)[^#]*#.*")
+_UNDER = re.compile(
+    r"(<=?|≤|(ator)?(below|under)|(less|lower)than(orequalto)?|atmost|upto|loss-)#"
+    r"|#(and|or|&)(below|under|less|lower|down)"
+)
+_OVER = re.compile(r"(>|above|over|(more|greater|higher)than)#")
+_FROM = re.compile(
+    r"(>=|≥|from|between|atleast|atorabove|(more|greater|higher)thanorequalto)?#"
+    r"(\+|-hoss|(and|or|&)(above|over|up|higher|more|greater))?"
+)
+_SAYS_NOTHING = re.compile(r"[\s*†.()\[\]]|points|pts")
 
 
 class CutTable(NamedTuple):
@@ -68,13 +81,10 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
     keys = {*map(table.position, ours), *school_columns(header)}
     free = [at for at, name in enumerate(header) if name and at not in keys]
     free = [at for at in free if not may_part_tests(header[at])]
-    labels = [at for at in free if is_descriptor(header[at])]
-    figures = [
-        header[at]
-        for at in free
-        if at not in labels[:1] and not is_norm_group(header[at])
-        if any(_NUMBER.match(text.strip("<>≤≥= ")) for text in held_in(table.column(at)).values())
-    ]
+    scored = _columns_of_scores(table, [at for at in free if not is_norm_group(header[at])])
+    # A level's own name may end as a heading of names does, as in Meets Grade Level.
+    labels = [at for at in free if is_descriptor(header[at]) and at not in scored]
+    figures = [header[at] for at in scored]
     highs = list(filter(_HIGH.fullmatch, figures))
     has_highs = bool(highs) and (bool(labels) or _has_an_end(table, figures, highs))
     ends = [name for name in figures if _LEVEL_END.fullmatch(name) or (has_highs and name in highs)]
@@ -104,6 +114,31 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
     return CutTable(starts, has_ranges, figures)
 
 
+def _columns_of_scores(table: Table, columns: list[int]) -> list[int]:
+    """Those that state scores, and any with unknown words round one, which must not be lost."""
+    texts = {at: list(held_in(table.column(at)).values()) for at in columns}
+
+    def states_scores(at: int) -> bool:
+        starts = set(map(_start, texts[at])) - {None}
+        if is_descriptor(table.header[at]):
+            return bool(starts - set(range(MOST_CUTS + 2)))
+        return bool(starts) or any(map(_NUMBER.match, texts[at]))
+
+    scored = list(filter(states_scores, columns))
+    scores = [each for at in scored for text in texts[at] for each in _numbers_in(text)]
+    low, high = min(scores, default=inf), max(scores, default=-inf)
+
+    def has_a_score(text: str) -> bool:
+        # A smaller number may be a level's own.
+        return any(
+            max(2 * low - high, MOST_CUTS + 2) <= n <= 2 * high - low for n in _numbers_in(text)
+        )
+
+    return [
+        at for at in columns if at in scored or (texts[at] and all(map(has_a_score, texts[at])))
+    ]
+
+
 def _has_an_end(table: Table, figures: list[str], highs: list[str]) -> bool:
     """Whether one of the `highs` always stops where another column starts, or a point before."""
     columns = {name: [*map(as_text, table.column(table.find(name)))] for name in figures}
@@ -129,7 +164,15 @@ def _of_one_level(whole: KeyedValues, level: str) -> KeyedValues:
 
 def _with_starts(listed: KeyedValues, ours: Mapping[str, str]) -> KeyedValues:
     """`ours` has the names that the table's own headings are matched by."""
-    values = {key: _start(cell) for key, cell in listed.values.items()}
+    values = dict(listed.values)
+    for key, cell in listed.values.items():
+        if isinstance(cell, str) and has_digit(cell):
+            values[key] = _start(cell)
+            if values[key] is None:
+                raise UnreadableError(
+                    f"{cell!r}, in {listed.description}, does not show where a level starts: write "
+                    "its lowest score, or a range such as 2381-2435, <2381 or 2501+."
+                )
     for at in (at for at, name in enumerate(listed.keys) if group_kind(name) == "grade"):
         values = {
             (*key[:at], grade, *key[at + 1 :]): cell
@@ -139,17 +182,23 @@ def _with_starts(listed: KeyedValues, ours: Mapping[str, str]) -> KeyedValues:
     return listed._replace(keys=tuple(ours[name] for name in listed.keys), values=values)
 
 
-def _start(cell: Cell) -> Cell:
-    """The lowest score of a range such as 2381-2435, <2381, >2500 or 2501+."""
-    text = as_text(cell).strip()
-    numbers = [read_number(each) for each in _NUMBER.findall(re.sub(r"(?<=\d)\s*-", " ", text))]
-    if not isinstance(cell, str) or not 0 < len(numbers) <= 2 or numbers[0] is None:
-        return cell
-    if numbers[1:]:
-        return numbers[0] if numbers[1] is not None and numbers[0] <= numbers[1] else cell
-    if _UNDER.search(text):
+def _numbers_in(text: str) -> list[float]:
+    """A comma that might be a decimal mark or not, as in 2,381, is taken for none."""
+    found = (
+        read_number(each) or read_number(each.replace(",", "")) for each in _NUMBER.findall(text)
+    )
+    return [each for each in found if each is not None]
+
+
+def _start(text: str) -> float | None:
+    """The lowest score of a range such as 2381-2435, <2381, >2500 or 2501+, if that is plain."""
+    numbers, shape = _numbers_in(text), _SAYS_NOTHING.sub("", _NUMBER.sub("#", text.lower()))
+    if not 0 < len(numbers) == shape.count("#") <= 2 or numbers[0] > numbers[-1]:
+        return None
+    shape, first = _RANGE.sub("#", shape.replace("\u2013", "-")), numbers[0]
+    if _UNDER.fullmatch(shape):
         return -inf
     # Over 2500 starts at 2501, but the next score after 4.5 could be any.
-    if _OVER.match(text):
-        return numbers[0] + 1 if text[-1].isdigit() and "." not in text else cell
-    return numbers[0]
+    if _OVER.fullmatch(shape):
+        return None if re.search(r"\d[.,]\d\d?(?!\d)", text) else first + 1
+    return first if _FROM.fullmatch(shape) else None

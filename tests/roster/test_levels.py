@@ -89,6 +89,13 @@ def with_ranges(first, last):
         with_ranges(lambda cut: f"2000\N{EN DASH}{cut - 1}", lambda cut: f"{cut} to 2800"),
         with_ranges("<{}".format, lambda cut: f">{cut - 1}"),
         with_ranges(lambda cut: f"{cut - 1} or below", "{}+".format),
+        with_ranges(lambda cut: f"{cut - 1} and down", "At least {}".format),
+        with_ranges("Below {}".format, lambda cut: f"Above {cut - 1}"),
+        with_ranges(lambda cut: f"Up to {cut - 1}", lambda cut: f"Greater than {cut - 1:,}*"),
+        with_ranges(lambda cut: f"LOSS-{cut - 1}", "{} & up".format),
+        CUTS.assign(**{"Level 2": CUTS["Level 2"].map(lambda cut: f">{cut - 1} to {cut + 9}")}),
+        CUTS.assign(Source="Board minutes, 2015"),
+        long_table(LEVELS).rename(columns={"Min Score": "Score Range"}).iloc[:, ::-1],
     ],
 )
 def test_a_table_of_cuts_may_be_laid_out_as_states_print_it(table, clean):
@@ -97,7 +104,12 @@ def test_a_table_of_cuts_may_be_laid_out_as_states_print_it(table, clean):
 
 
 @pytest.mark.parametrize(
-    "names", [["Acceptable", "Good", "Fine"], ["Novice Mid", "Novice High", "Intermediate Low"]]
+    "names",
+    [
+        ["Acceptable", "Good", "Fine"],
+        ["Novice Mid", "Novice High", "Intermediate Low"],
+        ["Approaches Grade Level", "Meets Grade Level", "Masters Grade Level"],
+    ],
 )
 def test_a_level_may_have_any_name_and_the_lowest_may_be_listed(names, clean):
     renamed = dict(zip(LEVELS, names, strict=True))
@@ -117,6 +129,9 @@ def test_a_level_may_have_any_name_and_the_lowest_may_be_listed(names, clean):
         (CUTS.pivot(index="Grade", columns="Subject", values="Level 3"), "the subject 'ELA'"),
         (CUTS.pivot(index="Subject", columns="Grade", values="Level 3"), "the grade '3'"),
         (CUTS.set_index("Subject").replace(OWN_CUTS[2], None), "no Level 4 for Subject ELA"),
+        (with_ranges("<{}".format, "ab {}".format).set_index("Subject"), "'ab 2485', in the col"),
+        (with_ranges("no more than {}".format, str).set_index("Subject"), "where a level starts"),
+        (with_ranges("{}-".format, str).set_index("Subject"), "where a level starts"),
     ],
 )
 def test_a_table_that_would_give_other_levels_is_refused(table, cause):
@@ -320,7 +335,7 @@ def test_an_open_state_export_gives_levels_by_school_in_one_run(tmp_path):
     files = [ROOT / f"examples/simulated_state{end}.csv" for end in ("", "_cuts")]
     excel = ExcelWithTab(*(opened_in_excel(each, tmp_path) for each in files)).open_sheets()
     export, cuts = (f"{each.stem}.xlsx, sheet 'Data'" for each in files)
-    assert fault(filled("report", export, excel)).field == "cut_score"
+    assert fault(filled("report", export, excel))[0] == "cut_score"
     form = filled("report", export, excel, cut_score=cuts, summarize="SchoolName")
     rows = rows_of(save(form, tmp_path / "levels.xlsx"), "Groups")
     state = pd.read_csv(files[0])
