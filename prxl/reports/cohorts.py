@@ -1,6 +1,6 @@
 """The rows that share a grade, a subject or the like, and the signs that they mix tests."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.prose import and_list
 from prxl.tables.cells import Cell, as_text, as_typed, held_in, name_key
 from prxl.tables.grouping import Rows, mapped
-from prxl.tables.headings import group_kind, is_norm_group, is_percentile, needs_own_table
+from prxl.tables.headings import is_norm_group, is_percentile, needs_own_table
 from prxl.tables.mixed_tests import refuse_mixed, refuse_unlike
 from prxl.tables.norm_files import KeyedValues, Published
 from prxl.tables.scores import Parsed, Scores, Status
@@ -84,10 +84,10 @@ class Matching:
             )
         return cohorts
 
-    def unmatched(self, table: Table) -> list[int]:
-        """The table's other labels, any of which could show that a cohort mixes tests."""
-        used = set(map(table.find, self.columns))
-        return [at for at in sorted({*table.spare, *table.choosing}) if at not in used]
+    def unmatched(self, table: Table, like: str = "") -> list[int]:
+        """The table's other labels, or those `like` a heading, which may show mixed tests."""
+        others = {*table.spare, *table.choosing} - set(map(table.find, self.columns))
+        return [at for at in sorted(others) if not like or table.is_like(at, like)]
 
     def refuse_unused(self, tables: Sequence[object], source: str) -> None:
         """A column that picks nothing from any table is a slip, and would leave one for all."""
@@ -120,13 +120,12 @@ class Matching:
     def _refuse_unmatched(self, values: KeyedValues, table: Table) -> None:
         """A table for mathematics alone must not serve the roster's reading rows too."""
         for name in values.unmatched:
-            for heading in (table.header[at] for at in self.unmatched(table)):
-                if group_kind(heading) == group_kind(name):
-                    raise UnreadableError(
-                        f"{table.name} has {heading!r}, and {values.description} goes by {name}: "
-                        f"add {_to_match(heading, name)}. If the table is right for all rows, add "
-                        f"{option('ignore', heading)}."
-                    )
+            for heading in (table.header[at] for at in self.unmatched(table, like=name)):
+                raise UnreadableError(
+                    f"{table.name} has {heading!r}, and {values.description} goes by {name}: add "
+                    f"{_to_match(heading, name)}. If the table is right for all rows, add "
+                    f"{option('ignore', heading)}."
+                )
 
 
 def picking_columns(*settings: object) -> set[str]:
@@ -162,9 +161,8 @@ def refuse_other_groups(table: Table, matching: Matching, cohort: Cohort, part: 
     for name, cells in part.groups.items():
         if name in cohort.in_tables or len(stated := held_in(cells)) != 1:
             continue
-        others = [at for at in matching.unmatched(table) if is_norm_group(header[at])]
-        alike = [at for at in others if group_kind(header[at]) == group_kind(name)]
-        same = [at for at in others if name_key(header[at]) == name_key(name)]
+        alike = [at for at in matching.unmatched(table, name) if is_norm_group(table.telling[at])]
+        same = [at for at in alike if name_key(header[at]) == name_key(name)]
         for at in (same or alike)[:1]:
             own = held_in(table.column(at)[cohort.rows])
             if strays := [key for key in own if listed_as(key, stated) not in stated]:
@@ -177,16 +175,16 @@ def refuse_other_groups(table: Table, matching: Matching, cohort: Cohort, part: 
 
 
 def refuse_other_tests(
-    table: Table, cohorts: Sequence[Cohort], scores: Array, harm: str, stated: Iterable[str] = ()
+    table: Table, cohorts: Sequence[Cohort], scores: Array, harm: str, stated: Collection[str] = ()
 ) -> None:
     """Refuse several grades, subjects or the like on one test, unless each was chosen by `where`.
 
     Those that the norms have `stated` have been checked against them.
     """
     groups = [each.rows[~np.isnan(scores[each.rows])] for each in cohorts if each.test]
-    known, header = set(map(group_kind, stated)), table.header
-    parting = (at for at in table.spare if needs_own_table(header[at]))
-    refuse_mixed(table, (at for at in parting if group_kind(header[at]) not in known), groups, harm)
+    parting = (at for at in table.spare if needs_own_table(table.telling[at]))
+    unchecked = (at for at in parting if not any(table.is_like(at, name) for name in stated))
+    refuse_mixed(table, unchecked, groups, harm)
     refuse_unlike(table, scores, groups, harm)
 
 

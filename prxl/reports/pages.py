@@ -88,7 +88,7 @@ def picking_remarks(bases: Mapping[str, Basis | None], scores: str = _SAME) -> I
         yield worded(f"If {scores} helped to decide who is on the roster, add {cure}.")
 
 
-def privacy_of(topics: Cells, *answers: Cells, fewest: int) -> Privacy:
+def privacy_of(topics: Cells | Rows, *answers: Cells, fewest: int) -> Privacy:
     """The check for some results, given each one's topic and answers. None is no answer."""
     codes = (np.where(each.astype(bool), numbered(each)[0], -1) for each in answers)
     return Privacy(numbered(topics)[0], *codes, fewest=fewest)

@@ -22,6 +22,7 @@ from prxl.tables.student_ids import (
     students_in,
 )
 from prxl.tables.table import Table
+from prxl.tables.terms import day_orders
 
 Attempt = Literal["first", "last", "best"]
 ATTEMPTS: tuple[Attempt, ...] = get_args(Attempt)
@@ -61,7 +62,8 @@ def other_attempts(table: Table, totals: Array, attempt: Attempt | None) -> Mask
 
     orders = [[totals[rows]]]
     if attempt != "best":
-        orders = [[*_times(sat, is_day_first)] for is_day_first in _day_orders(sat)]
+        texts = (as_text(cell) for at in sat.spare for cell in sat.sample(at))
+        orders = [[*_times(sat, is_day_first)] for is_day_first in day_orders(texts)]
     one, *others = map(giving_way, orders)
     if any(not np.array_equal(one, other) for other in others):
         raise UnreadableError(
@@ -70,15 +72,6 @@ def other_attempts(table: Table, totals: Array, attempt: Attempt | None) -> Mask
         )
     is_other[rows[one]] = True
     return is_other
-
-
-def _day_orders(table: Table) -> list[bool]:
-    """Whether dates have the day first, or both answers if none shows it."""
-    texts = (as_text(cell) for at in table.spare for cell in table.sample(at))
-    dates = [found for text in texts if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d", text))]
-    month_parts = {False: 1, True: 2}
-    fitting = [own for own, part in month_parts.items() if all(int(d[part]) <= 12 for d in dates)]
-    return fitting or [False]
 
 
 def _numbers_attempts(table: Table, at: int) -> bool:

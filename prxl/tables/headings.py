@@ -17,7 +17,7 @@ _VENDORS_GROUPS = {
     **dict.fromkeys(("assessmentgrade", "gradeassessed", "gradeplacement"), "grade"),
     **dict.fromkeys(("yeargroup", "yearlevel"), "grade"),
     **dict.fromkeys(("benchmarkperiod", "normingwindow", "screeningperiodwindowname"), "term"),
-    **dict.fromkeys(("measurename", "recordtype", "subjectarea"), "subject"),
+    **dict.fromkeys(("measurename", "recordtype", "subjectarea", "contentarea"), "subject"),
     "semester": "term",
 }
 # Scales whose values could pass for percentiles. NCE is not the end of SCIENCE.
@@ -71,9 +71,14 @@ is_part_of_name = _like(rf"({_PERSON})?(last|first|family|given|sur|fore)name")
 _is_row_number = _like(r"|no|nr|number|row|index|seat|roll(no|number)?|case|rank|unnamed0|.*id")
 _is_school = _like(r"(current|home|testing)?(school|campus|building|site)(name)?")
 
+# These hold grades only if their cells do too: a Year may be 2026, and a Current Grade may be B+.
+may_be_grade = _like(
+    rf"({_PERSON}|school|academic|nc|current)?(year|yr)(name)?|(enrolled|current)grade(level)?|gr"
+)
+
 # What was tested. Under a subtest's heading, Total is an ordinary value.
 is_subtest = _like(r"((sub)?(test|scale)|subject|domain|measure|section|part|strand|area)(name)?")
-_is_test = _like(r"((sub)?(test|scale)|assessment|domain|strand|contentarea)(name)?")
+_is_test = _like(r"((sub)?(test|scale)|assessment|domain|strand)(name)?")
 _is_form = _like(r"(test|exam|quiz|key)?(form|version|booklet)(code|id|name|number|no)?")
 _is_course = _like(r"(subject|course)(code|id|name|title)?|(exam|quiz|test)(code|name|title)?")
 # The column that is TRUE for the tests that the publisher counts.
@@ -184,11 +189,26 @@ def school_columns(header: Sequence[str]) -> list[int]:
     return columns_that(header, _is_school)
 
 
+def grade_columns(header: Sequence[str]) -> list[int]:
+    """The columns that give a student's grade."""
+    return _of_groups(header, "grade")
+
+
 def subject_columns(header: Sequence[str]) -> list[int]:
     """The columns that say what was tested, with the likeliest first."""
     # MAP's Reading and Language Usage are two courses, with their own norms, under one subject.
     courses = columns_that(header, _like("course")) if any(map(marks_counted, header)) else []
     return courses + _of_groups(header, "subject", "measurementscale", "measure")
+
+
+def tested_columns(header: Sequence[str]) -> list[int]:
+    """The same, or else those that name the test or the course."""
+    return subject_columns(header) or columns_that(header, _is_test, _is_course)
+
+
+def year_columns(header: Sequence[str]) -> list[int]:
+    """The columns that say in which year a test was taken."""
+    return columns_that(header, _is_year)
 
 
 def term_columns(header: Sequence[str]) -> list[int]:
@@ -205,14 +225,13 @@ def sitting_columns(header: Sequence[str]) -> list[int]:
 
 def placing_columns(header: Sequence[str]) -> list[int]:
     """The first column, if there is one, for each of the school, subject, grade and term."""
-    schools, grades = school_columns(header), _of_groups(header, "grade")
-    kinds = schools, subject_columns(header), grades, term_columns(header)
-    return [found[0] for found in kinds if found]
+    kinds = school_columns, subject_columns, grade_columns, term_columns
+    return [at for kind in kinds for at in kind(header)[:1]]
 
 
 def school_and_grade(header: Sequence[str]) -> list[int]:
     """Those of the `placing_columns` that stay the same in all of one student's rows."""
-    return school_columns(header)[:1] + _of_groups(header, "grade")[:1]
+    return school_columns(header)[:1] + grade_columns(header)[:1]
 
 
 def growth_columns(header: Sequence[str], kind: str, seasons: Sequence[str]) -> list[int]:

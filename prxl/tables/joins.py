@@ -12,7 +12,7 @@ from prxl.tables.accounts import listed_rows
 from prxl.tables.cells import as_text, held_in, is_blank, name_key, quoted, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, mapped, marked, numbered, picked
 from prxl.tables.header import has_column
-from prxl.tables.headings import naming_columns, school_columns, term_columns
+from prxl.tables.headings import naming_columns, school_columns, term_columns, year_columns
 from prxl.tables.student_ids import (
     id_columns,
     id_keys,
@@ -45,6 +45,11 @@ def joined(table: Table, roster: Table, ids: Sequence[tuple[str, ...]]) -> Table
     keys = [_id_keys(table, roster, pair) for pair in on]
     terms, schools = (_alike(table, roster, kind) for kind in (term_columns, school_columns))
     keys += [_term_keys(table, roster, pair, notes) for pair in terms]
+    for pair in _alike(table, roster, year_columns):
+        years = mapped(_year_key, np.append(table.keys(pair[:1])[0], roster.keys(pair[1:])[0]))
+        # A bare 2027 could be either of two school years.
+        if len({"-" in key for key in set(years) if key}) == 1:
+            terms, keys = [*terms, pair], [*keys, years]
     places = {name_key(name): at for at, name in enumerate(table.header)}
     joining = {at for _, at in on + terms}
     rest = [at for at, name in enumerate(roster.header) if name and at not in joining]
@@ -156,6 +161,10 @@ def _term_keys(table: Table, roster: Table, pair: Pair, notes: dict[str, Mask]) 
     bare = [found for key, found in spelled.items() if found != key and not school_year(found)]
     spelled = {key: found for key, found in spelled.items() if bare.count(found) < 2}
     return np.append(mapped(lambda key: spelled.get(key, key), own), theirs)
+
+
+def _year_key(key: str) -> str:
+    return school_year(key) or key
 
 
 def _partners(

@@ -14,7 +14,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.typed import is_figure
 from prxl.tables.blocks import as_one
-from prxl.tables.cells import Cell, Grid, Row, held_in
+from prxl.tables.cells import Cell, Grid, Row, held_in, value_key
 from prxl.tables.csv_files import SEPARATORS, csv_grids
 from prxl.tables.grouping import Cells, Rows
 from prxl.tables.header import (
@@ -27,12 +27,13 @@ from prxl.tables.header import (
     has_column,
     likeliest_header,
 )
-from prxl.tables.headings import sitting_columns
+from prxl.tables.headings import columns_that, grade_columns, may_be_grade, sitting_columns
 from prxl.tables.in_memory import OpenSheet, frame_grid
 from prxl.tables.joins import id_column, joined
 from prxl.tables.reading import Join, Progress, Reading
 from prxl.tables.short_headers import completed
 from prxl.tables.table import Source, Table
+from prxl.tables.terms import is_grade
 
 # The names of some columns, by their role.
 Roles = Mapping[str, Sequence[Name]]
@@ -44,6 +45,8 @@ _ROWS_AT_ONCE = 250
 _TEXTS_SHARED = 100_000
 # Numbers that stand for tests or terms are few, and each is on many rows.
 _MOST_TESTS = 12
+# The rest of a column may be totals and notes.
+_MOSTLY = 0.75
 _WORKBOOKS = ".xlsx", ".xlsm"
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -164,7 +167,16 @@ def with_named_columns(table: Table) -> Table:
             keyword = "where" if name in reading.where else "ignore"
             raise UnreadableError(f"{table.name} has no column {name!r}, for {option(keyword)}.")
     named = (at for at in map(table.position, reading.ignored) if at is not None)
-    return replace(table, ignored=frozenset(named), misnamed=frozenset(_misnamed(table)))
+    misnamed, grades = frozenset(_misnamed(table)), frozenset(islice(_grades(table), 1))
+    return replace(table, ignored=frozenset(named), misnamed=misnamed, grades=grades)
+
+
+def _grades(table: Table) -> Iterator[int]:
+    """Where no column is headed as the grade, those that hold it all the same."""
+    for at in () if grade_columns(table.header) else columns_that(table.header, may_be_grade):
+        keys = [key for key in map(value_key, table.sample(at)) if key]
+        if at not in table.figures and sum(map(is_grade, keys)) > _MOSTLY * len(keys):
+            yield at
 
 
 def _misnamed(table: Table) -> Iterator[int]:

@@ -35,6 +35,8 @@ _NO_IDS = {"", "-", "--", "?", ".", "#n/a", "n/a", "na", "nan", "none", "null", 
 _COLUMNS_NAMED, _STUDENTS_NAMED, _CELLS_JUDGED = 6, 3, 30
 # Up to this share of the rows may repeat a name by chance.
 _NAMESAKES = 0.05
+# If this share of the rows repeat a student under another value, a column holds terms or subjects.
+_REPEATED = 0.1
 # A value that is usually on more rows than this names a school or the like, and not a student.
 _MOST_ROWS_EACH = 3
 _ADDRESS, _CODE = re.compile(r"\S+@\S+"), re.compile(r"\S*\d\S*")
@@ -169,6 +171,12 @@ def students_in(table: Table, *within: NDArray[Any]) -> tuple[Rows, Rows]:
         students = students.copy()
         students[others] = size + others
     return numbered(students)
+
+
+def parts_sittings(table: Table, at: int, known: Sequence[int]) -> bool:
+    """Whether students come again under a column's other values, in rows alike in the `known`."""
+    pooled, apart = (len(students_in(table, *table.keys(c))[1]) for c in (known, [*known, at]))
+    return apart - pooled > _REPEATED * apart
 
 
 def may_repeat(table: Table) -> bool:

@@ -18,6 +18,7 @@ from prxl.tables.accounts import Account
 from prxl.tables.cells import UNCALCULATED, Cell, Marks, Row, as_text, held_in, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, repeated
 from prxl.tables.header import Name, filled, find_column, has_column
+from prxl.tables.headings import group_kind
 from prxl.tables.in_memory import OpenSheet
 from prxl.tables.reading import Reading
 from prxl.tables.summary_rows import footnotes, summaries
@@ -64,6 +65,7 @@ class Table:
     labels: The index of the DataFrame that was given.
     ignored: The columns that say nothing of the test, or of a student's result.
     misnamed: Those of scores under a heading such as Scale, which might have named the test.
+    grades: Any that holds the grade under another heading, such as Year.
     left_out: The numbers of the rows that are no longer in `cells`, by reason.
     origins: For each column that was joined, the roster and its place there.
     noted: The numbers of the rows that the join has something to say of.
@@ -81,6 +83,7 @@ class Table:
     labels: "pd.Index | None" = field(repr=False)
     ignored: frozenset[int] = frozenset()
     misnamed: frozenset[int] = frozenset()
+    grades: frozenset[int] = frozenset()
     left_out: Mapping[str, Rows] = field(default_factory=dict)
     origins: Mapping[int, tuple["Table", int]] = field(default_factory=dict, repr=False)
     noted: Mapping[str, Rows] = field(default_factory=dict)
@@ -96,9 +99,15 @@ class Table:
 
     @cached_property
     def telling(self) -> list[str]:
-        """The same, with a blank for each that misleads. Roles are guessed from these alone."""
-        silent = self.ignored | self.misnamed
-        return ["" if at in silent else name for at, name in enumerate(self.header)]
+        """The same, with each that misleads mended or blank. Roles are guessed from these alone."""
+        mended = dict.fromkeys(self.grades, "Grade") | dict.fromkeys(
+            self.ignored | self.misnamed, ""
+        )
+        return [mended.get(at, name) for at, name in enumerate(self.header)]
+
+    def is_like(self, position: int, name: str) -> bool:
+        """Whether a column holds what another table's does, as Grade Level and Grade do."""
+        return group_kind(name) in map(group_kind, (self.header[position], self.telling[position]))
 
     @property
     def spare(self) -> list[int]:

@@ -1,14 +1,28 @@
 """A term's name, which tables write with its year or without, and its place in time."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import TypeAlias
 
 from prxl.tables.grouping import Cells, Rows, parted
+
+# The school year and the season, or 0 for each, and then any other numbers.
+Time: TypeAlias = tuple[int, int, tuple[int, ...]]
 
 _YEAR = r"(?:19|20)\d\d(?:[-/\u2013](?:\d\d){1,2})?|\d\d[-/\u2013]\d\d"
 _SEASON_AND_YEAR = re.compile(rf"(?:{_YEAR})?\W?(?P<season>[^\W\d]{{3,}})\W?(?:{_YEAR})?\)?")
 _SCHOOL_YEAR = re.compile(r"(\d\d)[-/\u2013](?:\d\d)?(\d\d)")
 _SEASONS = {"fall": 1, "winter": 2, "spring": 3, "summer": 4}
+_OTHER_NAMES = {"autumn": "fall", "boy": "fall", "moy": "winter", "eoy": "spring"}
+_OTHER_NAME = re.compile(r"autumn|(?<![a-z])[bme]oy(?![a-z])")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d")
+_GRADE = re.compile(r"(gr(ade)?|y(ea)?r?)?(0?\d|1[0-3]|[pt]?k|kg|r)(st|nd|rd|th)?")
+
+
+def is_grade(key: str) -> bool:
+    """Whether a `value_key` could be a grade, as K, 3rd and Year 7 could, and 2026 could not."""
+    return bool(_GRADE.fullmatch(key))
 
 
 def listed_as(key: str, listed: Collection[str]) -> str:
@@ -38,24 +52,59 @@ def school_year(key: str) -> str:
     return "-".join(found.groups()) if found and int(found[2]) == int(found[1]) + 1 else ""
 
 
-def when(term: str) -> tuple[tuple[int, ...], int]:
-    """What to sort terms, years or dates by, from their numbers and any season."""
+def year_of(term: str) -> int | None:
+    """The first year that a term or a date names, if any."""
+    if own := school_year(term):
+        return 2000 + int(own[:2])
+    found = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", term)
+    return int(found[0]) if found else None
+
+
+def when(term: str, *, is_day_first: bool = False, is_december: bool = False) -> Time:
+    """What to sort terms, years or dates by. Winter 2026 ends that year if it `is_december`."""
     # The year counts first, even in a date such as 9/15/2026.
     numbers = [int(each) for each in sorted(re.findall(r"\d+", term), key=lambda n: len(n) != 4)]
-    season = min((_SEASONS[name] for name in seasons_in(term)), default=0)
-    if season and numbers:
-        year = numbers.pop(0)
-        if numbers and (numbers[0] - year) % 100 == 1:
-            del numbers[0]
-        elif season > 1:
-            # Spring 2027 is in the school year that began in 2026, as Spring 2026-27 is.
-            year -= 1
-        numbers.insert(0, year + 2000 if year < 100 else year)
-    return tuple(numbers), season
+    if not (season := min((_SEASONS[name] for name in seasons_in(term)), default=0)):
+        if _DAY_AND_MONTH.match(term):
+            one, other, year = map(int, re.findall(r"\d+", term)[:3])
+            numbers[:3] = (year, other, one) if is_day_first else (year, one, other)
+        return 0, 0, tuple(numbers)
+    # Autumn 2 is the second half of a term.
+    parts, years = tuple(n for n in numbers if n < 10), [n for n in numbers if n >= 10]
+    if not years:
+        return 0, season, parts
+    # Spring 2027 is in the school year that began in 2026, as Spring 2026-27 is.
+    names_its_start = len(years) > 1 or season <= (2 if is_december else 1)
+    return years[0] % 100 - (not names_its_start), season, parts
 
 
-def in_time(key: str) -> tuple[tuple[int, ...], int]:
-    """The same, for a `value_key` that may be no term. All but seasons sort alike, and first."""
+def runs_backwards(first: str, second: str) -> bool:
+    """Whether the second term surely came first. Fall 2027 may stand for that of 2026-27."""
+    start, end = year_of(first), year_of(second)
+    if not (start and end) or bool(school_year(first)) != bool(school_year(second)):
+        return False
+    has_seasons = all(map(seasons_in, (first, second)))
+    return end < start or bool(school_year(first) and has_seasons and when(second) < when(first))
+
+
+def day_orders(dates: Iterable[str]) -> list[bool]:
+    """Whether some dates have the day first, or both answers if none shows it."""
+    found = list(filter(None, map(_DAY_AND_MONTH.match, dates)))
+    month_parts = {False: 1, True: 2}
+    fitting = [own for own, part in month_parts.items() if all(int(d[part]) <= 12 for d in found)]
+    return fitting or [False]
+
+
+def in_time_order(terms: Collection[str]) -> list[str]:
+    """One column's terms or dates, from the earliest. Together they show how to read each."""
+    readings = (
+        partial(when, is_day_first=day_orders(terms)[0], is_december=each) for each in (False, True)
+    )
+    return sorted(terms, key=min(readings, key=lambda read: len({read(t)[0] for t in terms})))
+
+
+def in_time(key: str) -> Time:
+    """`when`, for a `value_key` that may be no term. All but seasons sort alike, and first."""
     return when(key if _season(key) in (*_SEASONS, "autumn") else "")
 
 
@@ -72,7 +121,8 @@ def sorted_parts(rows: Rows, *keys: Cells) -> list[Rows]:
 
 def seasons_in(*terms: str) -> list[str]:
     """The seasons that some terms' names, or a heading, have in them."""
-    return re.findall("|".join(_SEASONS), " ".join(terms).lower().replace("autumn", "fall"))
+    text = _OTHER_NAME.sub(lambda found: _OTHER_NAMES[found[0]], " ".join(terms).lower())
+    return re.findall("|".join(_SEASONS), text)
 
 
 def _season(key: str) -> str:

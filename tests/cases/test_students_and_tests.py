@@ -179,7 +179,7 @@ def test_a_kept_column_has_both_terms_values(run):
     }
 
 
-@pytest.mark.parametrize("heading", ["Current Grade", "Stufe"])
+@pytest.mark.parametrize("heading", ["Jahrgang", "Stufe"])
 @pytest.mark.parametrize("norms", ["--norms simulated_norms.csv", "--local-norms School"])
 def test_groups_that_are_far_apart_are_asked_about_whatever_their_heading(run, heading, norms):
     roster = pd.read_csv("current_grade.csv").rename(columns={"Current Grade": heading})

@@ -180,7 +180,7 @@ def test_the_window_offers_the_field_and_then_the_joined_columns():
 def test_the_window_points_to_the_id_when_the_files_share_none(tmp_path):
     (roster := tmp_path / "roster.csv").write_text(STUDENTS.read_text().replace("StudentID", "SID"))
     form = filled("report", RESULTS, join=roster)
-    assert fault(form).field == "id"
+    assert fault(form)[0] == "id"
     form.typed["id"] = [["StudentID=SID"]]
     assert "Grade" in run(form).students
 
@@ -215,3 +215,24 @@ def test_a_term_has_several_spellings_and_a_new_one_takes_the_latest_roster(join
     )
     assert column(table, "Room") == ["A", "B"]
     assert notes(table) == [f"Rows of {SPRING} joined to the roster of Winter 2026-27: 1. Row 3."]
+
+
+@pytest.mark.parametrize("year", ["2026-27", "2026-2027", "SY 26-27"])
+def test_a_roster_of_several_years_gives_each_result_its_own_years_row(join, year):
+    roster = f"ID,School Year,Teacher/1,2025-26,Old/1,{year},New/2,2025-26,Old"
+    table = join("ID,School Year,PR/1,2026-27,50/2,2026-27,60", roster)
+    assert column(table, "Teacher") == ["New", ""]
+    assert notes(table) == ["Rows with no partner in roster.csv: 1. Row 3."]
+
+
+def test_last_years_roster_is_refused_unless_its_year_is_ignored(join):
+    files = "ID,Year,PR/1,2027,50/2,2027,60", "ID,Year,Name/1,2026,Ann/2,2026,Bo"
+    with pytest.raises(InputError, match='Year "2027" and the other with ID "1", Year "2026"'):
+        join(*files)
+    assert column(join(*files, ignored=("Year",)), "Name") == ["Ann", "Bo"]
+
+
+def test_a_year_that_is_a_grade_or_is_written_otherwise_does_not_part_the_files(join):
+    for own, theirs in (("4", "3"), ("2027", "2026-27")):
+        table = join(f"ID,Year,PR/1,{own},50", f"ID,Year,Name/1,{theirs},Ann")
+        assert column(table, "Name") == ["Ann"]

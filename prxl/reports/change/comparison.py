@@ -171,7 +171,7 @@ class Tally:
     def privacy(self, *questions: str) -> Privacy:
         """The check of counting the answers to some questions."""
         answers = (self.answers[each] for each in questions)
-        return privacy_of(self.comparison.pairs.topics[self.rows], *answers, fewest=self.fewest)
+        return privacy_of(self.comparison.pairs.occasions[self.rows], *answers, fewest=self.fewest)
 
     @property
     def lacking(self) -> list[str]:

@@ -1,10 +1,12 @@
 """Pairing each student's two terms."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.core.domains import FINITE
@@ -12,19 +14,22 @@ from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.reports.change.terms import Term
 from prxl.reports.parents.audiences import topics_of
-from prxl.tables.cells import quoted, value_key
-from prxl.tables.grouping import Cells, Mask, Rows, as_cells, picked
-from prxl.tables.headings import group_kind, subject_columns
+from prxl.tables.cells import held_in, is_blank, quoted, value_key
+from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, picked
+from prxl.tables.headings import naming_columns, subject_columns, tested_columns, year_columns
 from prxl.tables.scores import NO_RESULT, Status
 from prxl.tables.student_ids import (
+    as_named,
     counting_rows,
     id_keys,
     lacks_id,
+    occasions,
     refuse_repeats,
     sittings,
     students_of,
 )
 from prxl.tables.table import Table
+from prxl.tables.terms import runs_backwards, year_of
 
 NO_ID, FIRST_ONLY, SECOND_ONLY = "No ID to pair by", "First term only", "Second term only"
 BOTH, NEITHER = "Both terms", "No result in either term"
@@ -38,13 +43,17 @@ class Pairs:
     Those are the columns to match, but for a grade, which may change between the `terms`.
     `rows`, `scores` and `sems` have each student's in the first term, and then in the second.
     `students` has the row that names each, which is the later term's. `presence` says which terms
-    they have a result in, and `topics` what it is about. `remarks` count those nearly paired.
-    A row `is_unsure` if its ID is two children's.
+    they have a result in, and `topics` what it is about. A child has at most one result in each of
+    the `occasions`. `remarks` count those nearly paired. A row `is_unsure` if its ID is two
+    children's. `language` is any column of home languages.
     """
 
-    def __init__(self, table: Table, terms: Sequence[Term], is_unsure: Mask) -> None:
+    def __init__(
+        self, table: Table, terms: Sequence[Term], is_unsure: Mask, language: int | None
+    ) -> None:
         self.table, self.terms, self.is_unsure, self.norms = table, terms, is_unsure, terms[0].norms
-        self.within = [name for name in self.norms.matching.matched if group_kind(name) != "grade"]
+        matched = self.norms.matching.matched
+        self.within = [name for name in matched if not table.is_like(table.find(name), "Grade")]
         ids, others = id_keys(table, table.roles["id"]), table.keys(map(table.find, self.within))
         owners, firsts = students_of(ids, len(table), *others)
         # With no ID to pair by, a student may have a row for each subject.
@@ -63,6 +72,7 @@ class Pairs:
         has_first, has_second = self.each(lambda term: term.has_result, False)
         has_both = has_first & has_second
         _refuse_two_subjects(table, first[has_both], second[has_both])
+        _refuse_other_years(table, first[has_both], second[has_both])
         if self.norms.score and self.norms.scale == FINITE:
             _refuse_two_scales(table.name, terms)
         no_id = lacks_id(ids, len(table))[firsts] & bool(table.roles["term"])
@@ -70,8 +80,10 @@ class Pairs:
         unpaired = [[key[own] for key in (*ids, *others)] for own in alone]
         self.remarks = _near_misses(unpaired, self.within)
         naming = np.where(second < 0, first, second)
-        self.students = table.take(naming)
+        shown = {*table.named, *naming_columns(table.header), language} - {*table.figures, None}
+        self.students = _filled_in(table, naming, np.where(first < 0, second, first), shown)
         self.topics = topics_of(self.students)
+        self.occasions = numbered(self.topics, occasions(self.students))[0]
         kinds = [is_unsure[naming], no_id, has_both, has_first, has_second]
         labels = as_cells([TWO_NAMES, NO_ID, BOTH, FIRST_ONLY, SECOND_ONLY, NEITHER])
         self.presence = labels[np.select(kinds, range(5), 5)]
@@ -95,20 +107,66 @@ def _near_misses(columns: Sequence[Sequence[Cells]], within: Sequence[str]) -> C
     return found
 
 
+def _filled_in(table: Table, later: Rows, earlier: Rows, columns: Iterable[int | None]) -> Table:
+    """Some `later` rows, with the `earlier` ones' cells in any blanks of some columns."""
+    cells = table.cells.to_numpy()[later]
+    for at in columns if (later != earlier).any() else ():
+        column = table.column(at)
+        is_lacking = marked(is_blank, column[later])
+        # Where a column only marks those in a programme, a blank says that a student has left it.
+        if is_lacking.all() or len(held_in(column)) > 1:
+            cells[is_lacking, at] = column[earlier[is_lacking]]
+    own = table.take(later)
+    return replace(own, cells=pd.DataFrame(cells, own.cells.index, dtype=object, copy=False))
+
+
+def _would_compare(table: Table, columns: Sequence[int], rows: Iterable[int]) -> str:
+    one, other = (
+        f"{quoted(as_named(table.column(at)[row] for at in columns))} in row {table.numbers[row]}"
+        for row in rows
+    )
+    return f"{table.name} would compare {one} with {other}"
+
+
 def _refuse_two_subjects(table: Table, first: Rows, second: Rows) -> None:
-    subjects = [at for at in subject_columns(table.telling) if at not in table.roles["term"]]
-    for at, keys in zip(subjects, table.keys(subjects), strict=True):
+    columns = [at for at in tested_columns(table.telling) if at not in table.roles["term"]]
+    for at, keys in zip(columns, table.keys(columns), strict=True):
         differs = (keys[first] != keys[second]) & (keys[first] != "") & (keys[second] != "")
-        if differs.any():
-            one, other = (
-                f"{quoted(table.column(at)[row])} in row {table.numbers[row]}"
-                for row in (first[differs][0], second[differs][0])
-            )
+        if not subject_columns(table.telling):
+            # A test's name may change with the term, but then no name is found in both.
+            is_in_both = marked((set(keys[first]) & set(keys[second])).__contains__, keys)
+            differs &= is_in_both[first] | is_in_both[second]
+        for pair in np.column_stack([first, second])[differs][:1]:
             raise UnreadableError(
-                f"{table.name} would compare {one} with {other}: add "
-                f"{option('match', table.header[at])}. If they are one test, add "
-                f"{option('ignore', table.header[at])}."
+                f"{_would_compare(table, [at], pair)}: add {option('match', table.header[at])}. If "
+                f"they are one test, add {option('ignore', table.header[at])}."
             )
+
+
+def _refuse_other_years(table: Table, first: Rows, second: Rows) -> None:
+    """Refuse terms that run backwards, or that lie further apart for some students."""
+    columns = list(dict.fromkeys([*table.roles["term"], *year_columns(table.telling)[:1]]))
+    if not (table.roles["term"] and first.size):
+        return
+    times = mapped(lambda *cells: as_named(cells), *map(table.column, columns))
+    firsts = numbered(times[first], times[second])[1]
+    pairs = np.column_stack([first[firsts], second[firsts]])
+    cure = f"choose one year's rows with {option('where')}, or add " if columns[1:] else ""
+    cure += option("match", table.header[columns[-1]]) if cure else ""
+    for pair in (pair for pair in pairs if runs_backwards(*times[pair])):
+        raise UnreadableError(
+            f"{_would_compare(table, columns, pair)}, which is earlier: swap {option('first')} and "
+            f"{option('second')}{cure and f', or {cure}'}."
+        )
+    years = mapped(year_of, times)[pairs]
+    gaps = {
+        end - start: pair for (start, end), pair in zip(years, pairs, strict=True) if start and end
+    }
+    if len(gaps) > 1:
+        raise UnreadableError(
+            f"{_would_compare(table, columns, gaps[max(gaps)])}, but other students over less "
+            f"time: {cure}."
+        )
 
 
 def _refuse_two_scales(source: str, terms: Sequence[Term]) -> None:

@@ -142,4 +142,5 @@ def change_report(asked: ChangeOptions) -> ChangeReport:
     refuse_students_as_groups(table, match=norms[0].matching.matched)
     is_unsure = with_two_names(table)
     terms = [Term(table, is_unsure, *each) for each in zip(sides, norms, values, strict=True)]
-    return ChangeReport(asked, Comparison(asked, Pairs(table, terms, is_unsure), level), languages)
+    pairs = Pairs(table, terms, is_unsure, languages.position(table))
+    return ChangeReport(asked, Comparison(asked, pairs, level), languages)

@@ -16,8 +16,8 @@ from prxl.reports.change.terms import Term
 from prxl.reports.lists import copied, csv_style, figures, identifying, shortlist
 from prxl.reports.parents.audiences import Languages, term_name
 from prxl.reports.parents.voices import Said, Voice
-from prxl.tables.cells import is_blank, value_key
-from prxl.tables.grouping import Cells, Rows, mapped, marked, numbered, picked
+from prxl.tables.cells import value_key
+from prxl.tables.grouping import Cells, Rows, mapped, numbered, picked
 from prxl.tables.headings import naming_columns
 
 _ORDINALS = "First", "Second"
@@ -67,12 +67,11 @@ def behind_list(comparison: Comparison, rows: Rows, listed: LongList) -> LongLis
 
 
 def _of_both_terms(pairs: Pairs, at: int, *, is_text: bool) -> Iterator[ListColumn]:
-    """One of the user's columns, from the later term that has it, and from the first if need be."""
-    table = pairs.table
-    first, second = (picked(table.column(at), rows, None) for rows in pairs.rows)
-    later = np.where(marked(is_blank, second), first, second)
+    """One of the user's columns, and then the first term's if it is kept and differs."""
+    table, later = pairs.table, pairs.students.column(at)
     yield copied(table, at, later, is_text=is_text)
     if at in table.roles["keep"]:
+        first = picked(table.column(at), pairs.rows[0], None)
         one, other = (mapped(value_key, each) for each in (first, later))
         if ((one != other) & (one != "")).any():
             column = copied(table, at, first, is_text=is_text)

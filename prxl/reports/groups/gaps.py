@@ -23,12 +23,12 @@ from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.reports.groups.tables import Grouping, GroupRow, Groups, label
 from prxl.reports.result import Part
-from prxl.tables.cells import as_text, held_in
+from prxl.tables.cells import held_in, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, numbered, parted
-from prxl.tables.headings import subject_columns
+from prxl.tables.headings import tested_columns
 from prxl.tables.student_ids import students_in
 from prxl.tables.table import Table
-from prxl.tables.terms import in_order, sorted_parts, when
+from prxl.tables.terms import in_order, in_time_order, sorted_parts
 
 PERCENTILE, SHARE = "percentile", "share"
 AND_OTHERS = " and others"
@@ -89,7 +89,7 @@ class Gaps:
         table, self.measure, files, parting, self.level, self.fewest = grouping
         self._table, self._groups, self._at = table, groups, table.roles["compare"][0]
         self._is_apart = self._at in parting
-        self.is_in_time = self._is_apart and not subject_columns([table.header[self._at]])
+        self.is_in_time = self._is_apart and not tested_columns([table.header[self._at]])
         self._within = [at for at in table.roles["summarize"] if at not in (*parting, self._at)]
         self._names = table.keys(self._within)
         rows = np.flatnonzero(self.measure.has_figures)
@@ -157,8 +157,8 @@ class Gaps:
         if not self.is_in_time:
             sizes = Counter(self._values[rows].tolist())
             return sorted(sizes, key=lambda value: (-sizes[value], in_order((value,))))
-        texts = dict(zip(self._values[rows], self._table.column(self._at)[rows], strict=True))
-        return sorted(texts, key=lambda value: when(as_text(texts[value])))
+        held = held_in(self._table.column(self._at)[rows])
+        return list(map(value_key, in_time_order([held[key] for key in sorted(held)])))
 
     def _gaps(self, title: str, rows: Rows, order: list[str], has_total: bool) -> GapTable:
         """One topic's gaps: each year against the one before, or each value against the first."""

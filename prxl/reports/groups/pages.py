@@ -283,7 +283,7 @@ def _gap_names(rows: list[GapRow]) -> tuple[tuple[str, str], list[str]]:
     names = [f"{row.group}: {row.first}" if row.group else row.first for row in rows]
     if len(seconds) == 1:
         return ("Each group", rows[0].second), names
-    return ("Later", "Earlier"), [f"{n} minus {r.second}" for n, r in zip(names, rows, strict=True)]
+    return ("First", "Second"), [f"{n} minus {r.second}" for n, r in zip(names, rows, strict=True)]
 
 
 def _gaps_finding(rows: list[GapRow]) -> str:

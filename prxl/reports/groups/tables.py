@@ -25,14 +25,12 @@ from prxl.reports.result import Part
 from prxl.tables.cells import as_text
 from prxl.tables.grouping import Cells, Mask, Rows, grouped, marked, numbered
 from prxl.tables.headings import is_occasion, is_stage
-from prxl.tables.student_ids import refuse_repeats, sittings, students_in
+from prxl.tables.student_ids import parts_sittings, refuse_repeats, sittings
 from prxl.tables.table import Table
 from prxl.tables.terms import in_order
 
 MAX_GROUPS = 10_000
 LEADS_NAMED = 3
-# If this share of the rows repeat a student under another value, a column holds terms or subjects.
-_REPEATED = 0.1
 
 
 class GroupNote(StrEnum):
@@ -160,12 +158,15 @@ def parting_columns(table: Table, measure: Measure) -> list[int]:
         if not matching.is_local:
             # Schools with a cut each, say, may still be compared.
             named = *table.roles["summarize"], *compared
-            keys = [at for at in keys if not is_stage(table.header[at]) and at not in named]
+            keys = [
+                at
+                for at in keys
+                if not is_stage(table.telling[at] or table.header[at]) and at not in named
+            ]
         parting = [at for at in (*sittings(table), *keys) if at not in table.roles.get("term", ())]
     for at in compared:
         own = table.take(measure.has_figures)
-        pooled, apart = (len(students_in(own, *own.keys(c))[1]) for c in (parting, [*parting, at]))
-        if is_occasion(table.header[at]) or apart - pooled > _REPEATED * apart:
+        if is_occasion(table.header[at]) or parts_sittings(own, at, parting):
             parting.append(at)
     return list(dict.fromkeys(parting))
 

@@ -1,7 +1,9 @@
 """Whom each row's sentence is for: its language, and the subject and term that it is about."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.prose import and_list, first_few
@@ -11,8 +13,18 @@ from prxl.reports.parents.voices import Voice, Voices
 from prxl.reports.parents.wording_file import read_wording
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, mapped
-from prxl.tables.headings import sitting_columns, subject_columns, term_columns
-from prxl.tables.student_ids import is_no_id
+from prxl.tables.headings import (
+    grade_columns,
+    is_occasion,
+    names_a_test,
+    school_columns,
+    sitting_columns,
+    subject_columns,
+    term_columns,
+    tested_columns,
+    year_columns,
+)
+from prxl.tables.student_ids import is_no_id, may_repeat, parts_sittings
 from prxl.tables.table import Table, short_name
 
 _MODEL_TRANSLATED = (
@@ -99,26 +111,46 @@ class Languages:
         ]
 
 
-def topic_positions(table: Table) -> list[int | None]:
-    """Where the subject and the term are, and then any others like them, such as a test's name.
+class TopicColumns(NamedTuple):
+    """The columns that say what each row is about. A sentence names all but the `others`."""
 
-    A hidden column counts only if an option names it.
-    """
-    subjects, terms, alike = (
-        [at for at in columns(table.telling) if at in table.named or not table.is_hidden(at)]
-        for columns in (subject_columns, term_columns, sitting_columns)
-    )
-    firsts = [each[0] if each else None for each in (subjects, terms)]
-    return [*firsts, *(at for at in alike if at not in firsts)]
+    subjects: list[int]
+    terms: list[int]
+    others: list[int]
+
+    @classmethod
+    def of(cls, table: Table) -> "TopicColumns":
+        """The subject and the term, and any column in which a child's rows differ besides."""
+        # A hidden column counts only if an option names it.
+        unseen = set(filter(table.is_hidden, range(len(table.header)))) - table.named
+        header = ["" if at in unseen else name for at, name in enumerate(table.telling)]
+        subjects, terms = subject_columns(header)[:1], term_columns(header)[:1]
+        matched, compared = (table.roles.get(role, []) for role in ("match", "compare"))
+        subjects = subjects or [at for at in tested_columns(header) if at in matched][:1]
+        # A child who moves school or grade has sat no other test by that alone.
+        placing = {*school_columns(header), *grade_columns(header)}
+        doubtful = *year_columns(header), *matched, *compared, *tested_columns(header)
+        for at in doubtful if may_repeat(table) else ():
+            known = [*subjects, *terms]
+            if at not in (*known, *placing, *table.figures) and parts_sittings(table, at, known):
+                is_time = is_occasion(header[at]) or (
+                    at in compared and not names_a_test(header[at])
+                )
+                (terms if is_time else subjects).append(at)
+        others = [at for at in sitting_columns(header) if at not in (*subjects, *terms)]
+        return cls(subjects, terms, others)
 
 
 def topics_of(table: Table) -> Cells:
     """What each row is about: a tuple of its subject, its term and the rest, or "" for each."""
+    subjects, terms, others = TopicColumns.of(table)
 
-    def topic(subject: Cell, term: Cell, *others: Cell) -> tuple[str, ...]:
-        return _subject_name(subject), term_name(term), *map(_subject_name, others)
+    def joined(between: str, name: Callable[[Cell], str], columns: list[int]) -> Cells:
+        cells = map(table.column, [None, *columns])
+        return mapped(lambda *own: between.join(filter(None, map(name, own))), *cells)
 
-    return mapped(topic, *map(table.column, topic_positions(table)))
+    parts = [joined(", ", _subject_name, subjects), joined(" ", term_name, terms)]
+    return mapped(lambda *own: own, *parts, *(joined("", _subject_name, [at]) for at in others))
 
 
 def _subject_name(cell: Cell) -> str:

@@ -7,11 +7,13 @@ from heapq import nlargest
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from prxl.output.document import ListColumn, LongList
 from prxl.reports.lists import copied, csv_style
-from prxl.tables.cells import as_text, is_blank, value_key
+from prxl.reports.parents.audiences import topics_of
+from prxl.tables.cells import as_text, is_blank
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, varies
 from prxl.tables.headings import naming_columns, school_and_grade, term_columns
 from prxl.tables.student_ids import (
@@ -23,7 +25,7 @@ from prxl.tables.student_ids import (
     students_in,
 )
 from prxl.tables.table import Table
-from prxl.tables.terms import in_time
+from prxl.tables.terms import in_time_order
 
 # What a part of an address has: words, or a postal code.
 _LABEL = re.compile(r"[^\W\d]{3}|^\d{5}")
@@ -38,10 +40,11 @@ def letters(table: Table, sentences: Cells) -> LongList:
     has_sentence = sentences.astype(bool)
     table, sentences = table.take(has_sentence), sentences[has_sentence]
     children, firsts = _children(table)
-    terms = mapped(value_key, table.column(next(iter(term_columns(table.telling)), None)))
+    topics = topics_of(table)
+    terms = mapped(lambda topic: topic[1], topics)
     # Every letter has its terms and subjects in one order, however each child's rows were sorted.
-    order = numbered(terms, *table.keys(sittings(table)))[0].argsort(stable=True)
-    order = order[mapped(in_time, terms)[order].argsort(stable=True)]
+    order = numbered(topics)[0].argsort(stable=True)
+    order = order[mapped(in_time_order(pd.unique(terms)).index, terms)[order].argsort(stable=True)]
     if has_repeats := len(firsts) < len(table):
         texts: list[dict[str, None]] = [{} for _ in firsts]
         for child, text in zip(children[order].tolist(), sentences[order], strict=True):

@@ -71,6 +71,8 @@ class Voice:
             return text
         if whole := self.words.get(name_key(text)):
             return whole
+        if ", " in text:
+            return ", ".join(map(self.word, text.split(", ")))
         dated = _DATED.fullmatch(text)
         word = dated and self.words.get(name_key(dated[1]))
         return word + dated[2] if dated and word else text

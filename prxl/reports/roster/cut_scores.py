@@ -189,7 +189,7 @@ def parting_columns(matching: Matching, sitting: Sitting, cuts: CutScores) -> li
     groups = [each.rows[~np.isnan(scores[each.rows])] for each in sitting.cohorts]
     harm = f"but they would be taken for one test: add that column to {option('match')}"
     if not cuts.columns:
-        tests = (at for at in parting if at in table.spare and not is_occasion(table.header[at]))
+        tests = (at for at in parting if at in table.spare and not is_occasion(table.telling[at]))
         refuse_mixed(table, tests, groups, harm)
     keys = table.keys(parting)
     refuse_unlike(table, scores, (part for rows in groups for part in parted(rows, *keys)), harm)
