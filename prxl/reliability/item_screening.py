@@ -213,7 +213,12 @@ def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
     answered = 1.0 * ~is_blank
     both, takers = answered.T @ answered, answered.sum(axis=0)
     is_block = both >= (1 - HARDLY_ANY) * np.maximum.outer(takers, takers)
-    return (answered @ is_block > 0) | (is_blank.mean(axis=0) < MANY_BLANKS)
+    # Where blanks are few, they are skipped answers, unless the same students lack a whole block.
+    lacking = len(is_blank) - takers
+    neither = lacking[:, None] - takers + both
+    go_together = (2 * neither > np.maximum.outer(lacking, lacking)) & (neither >= FEWEST_STUDENTS)
+    was_given = (answered @ go_together > 0) | (go_together.sum(axis=0) < 2)
+    return np.where(lacking < MANY_BLANKS * len(is_blank), was_given, answered @ is_block > 0)
 
 
 def refuse_not_given(scores: Array, is_blank: NDArray[np.bool_], labels: ItemLabels) -> None:

@@ -222,6 +222,20 @@ def test_a_pretest_item_that_few_took_stays_out_of_a_winsteps_users_bank():
     assert [*rows[0].cells] == years.new["Item"][12:].tolist()
 
 
+@pytest.mark.parametrize("share", [0.05, 0.15])
+def test_a_small_versions_candidates_are_not_wrong_on_the_other_versions_pretest(tmp_path, share):
+    years, rng = Years(candidates=2_000), np.random.default_rng(1)
+    every = pd.concat([years.new, years.pretest], ignore_index=True)
+    years.answers = simulated.answers(rng, every, rng.normal(0.3, 1, 2_000)).astype(float)
+    lacking = round(2_000 * share)
+    years.answers.iloc[:lacking, -6:-3] = years.answers.iloc[lacking:, -3:] = np.nan
+    # A skipped answer is still wrong.
+    years.answers.iloc[-40:, -6] = np.nan
+    fit = years.report().findings.irt.calibration
+    assert fit.takers[-6:].tolist() == [2_000 - lacking] * 3 + [lacking] * 3
+    assert fit.items.locations[-5:-3] == pytest.approx(years.pretest["b1"][1:3], abs=0.15)
+
+
 def test_the_map_leaves_off_an_item_that_has_no_parameters(years):
     years.last_year["A3"] = 1 - years.last_year["A3"]
     sheets = items_report(years.last_year, model="2pl").document().sheets
@@ -302,6 +316,35 @@ def test_each_irt_method_finds_the_true_mark_and_stands_beside_the_others(method
 def test_named_anchors_that_are_other_items_on_the_old_form_are_refused(years):
     with pytest.raises(prxl.InputError, match="not alike in difficulty"):
         years.equating(anchor="A1:A12", y_anchor="A13:A24")
+
+
+def test_one_pattern_pairs_the_same_anchors_wherever_each_form_has_them(years):
+    old = years.last_year.rename(columns={f"A{n}": f"C{n}" for n in range(13, 31)})
+    years.last_year = old
+    right = years.equating().carried.match
+    years.last_year = old[["A2", "A1", *old.columns[2:]]]
+    made = years.equating(anchor="A*", y_anchor="A*")
+    assert made.carried.match == pytest.approx(right)
+    assert made.common_items["Common item"] == years.new["Item"][:12].tolist()
+
+
+def test_pretest_items_that_both_years_have_are_not_counted_in_the_old_total_unasked(years):
+    asked = {"anchor": "same", "anchor_kind": "internal", "cut": years.cut, "method": "rasch"}
+    right = years.equating().carried.match
+    old = years.last_year.join(years.answers.filter(like="P").fillna(1))
+
+    def match(**changes):
+        return equating_report(years.answers, y_source=old, **asked | changes).carried.match
+
+    with pytest.raises(prxl.InputError, match=r"6 of form Y's 36 items: add y_unscored='P\*'"):
+        match(unscored="P*")
+    assert match(unscored="P*", y_unscored="P*") == pytest.approx(right)
+    assert match(unscored="P*", y_items="A*") == pytest.approx(right)
+    # One item that is struck from X still counts on Y.
+    new = years.answers[years.new["Item"]]
+    made = equating_report(new, y_source=years.last_year, unscored="A1", **asked)
+    truth = simulated.true_match(years.new[1:], years.old, years.cut)
+    assert abs(made.carried.match - truth) < 3 * made.carried.error
 
 
 def test_a_row_for_each_answer_or_a_column_for_each_candidate_gives_the_same_mark(tmp_path, years):

@@ -93,6 +93,7 @@ class CommonItems:
             on_x, on_y = _same_headings(*_both(asked.but(anchor=()), x, y))
             asked = asked.but(anchor=on_x, y_anchor=on_y)
         first, second = _both(asked, x, y)
+        _refuse_counted_pretest(asked, first, second)
         if len(first.common) != len(second.common):
             raise UnreadableError(
                 f"{option('anchor')} names {len(first.common)} items but {option('y_anchor')} "
@@ -186,10 +187,35 @@ def _both(
     first = _marked(asked, x, asked.anchor, asked.items, asked.unscored, asked.key)
     try:
         common, items = asked.y_anchor or first.names, asked.y_items or asked.items
-        return first, _marked(asked, y, common, items, asked.y_unscored, asked.y_key)
+        second = _marked(asked, y, common, items, asked.y_unscored, asked.y_key)
     except InputError as error:
         # The item reader knows only X's options, and would send the user to those.
         raise error.renaming({name: f"y_{name}" for name in _OF_EACH_FORM}) from None
+    # One pattern or span may find the same items on both forms, but in another order.
+    places = dict(zip(map(name_key, second.names), second.common, strict=True))
+    keys = list(map(name_key, first.names))
+    if asked.y_anchor == asked.anchor and sorted(keys) == sorted(places):
+        second = replace(second, common=np.array([places[key] for key in keys], dtype=np.intp))
+    return first, second
+
+
+def _refuse_counted_pretest(asked: EquatingOptions, x: _MarkedForm, y: _MarkedForm) -> None:
+    """`unscored` is for X alone, but may be meant for both if it would even out their lengths."""
+    excess = y.items.items - x.items.items
+    if excess <= 0 or not asked.unscored or asked.y_unscored or asked.y_items:
+        return
+    try:
+        shorter = _marked(asked, y.request, (), asked.items, asked.unscored, asked.y_key)
+    except InputError:
+        return
+    # A single item is more likely a flawed one that was struck from X.
+    if 1 < (named := y.items.items - shorter.items.items) < 2 * excess:
+        same = option("y_unscored", ",".join(several_names(asked.unscored)))
+        raise UnreadableError(
+            f"{option('unscored')} is for form X, but also names {named} of form Y's "
+            f"{y.items.items} items: add {same} if those are not in Y's total, or else name all "
+            f"that are with {option('y_items')}."
+        )
 
 
 def _same_headings(x: _MarkedForm, y: _MarkedForm) -> tuple[list[str], list[str]]:
