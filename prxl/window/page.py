@@ -61,7 +61,7 @@ class Page(wx.Panel):
         for name in list(self.form.fields)[1:]:
             if name in above:
                 above[name].SetFont(self.GetFont().Bold().Larger())
-                lines.Add(above[name], 0, wx.ALL, gap)
+                lines.Add(above[name], 0, wx.EXPAND | wx.ALL, gap)
             lines.Add(self._places[name], 0, wx.EXPAND)
         return lines
 
@@ -293,7 +293,7 @@ class Page(wx.Panel):
             self._show_table(made)
 
     def _show_table(self, made: Result[Any] | None) -> None:
-        view = self._preview
+        view, bold = self._preview, self._preview.GetFont().Bold()
         with wx.FrozenWindow(view):
             view.ClearAll()
             roles, *rows = self.form.first_rows(made)
@@ -302,10 +302,10 @@ class Page(wx.Panel):
             for row in rows:
                 view.Append(row)
             for at, texts in enumerate(zip(roles, *rows, strict=True)):
-                widest = max(view.GetTextExtent(text).width for text in texts)
-                view.SetColumnWidth(at, round(1.1 * widest) + self.FromDIP(4 * GAP))
+                widest = max(view.GetFullTextExtent(text, bold)[0] for text in texts)
+                view.SetColumnWidth(at, widest + self.FromDIP(4 * GAP))
             if rows:
-                view.SetItemFont(0, view.GetFont().Bold())
+                view.SetItemFont(0, bold)
 
 
 def _agrees(parent: Any, question: str) -> bool:
