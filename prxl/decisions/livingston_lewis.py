@@ -20,6 +20,8 @@ SHORTEST, LONGEST = 3, 3_000
 _STEPS = np.linspace(-3, 3, 97)
 _NODES = expit(np.pi * np.sinh(_STEPS))
 _WEIGHTS = softmax(np.log(np.cosh(_STEPS) * _NODES * _NODES[::-1]))
+# Far under this, SciPy's inverse can be NaN.
+_LEAST_RANK = 1e-14
 
 
 class TrueShares(NamedTuple):
@@ -135,9 +137,12 @@ class BinomialModel:
         true, items = self.best_fit, floor(self.length + 0.5)
         above, width = self.above_lowest(cuts), true.high - true.low
         true_edges = ((above / self.span - true.low) / width).clip(0, 1)
-        ranks = np.r_[0, betainc(true.a, true.b, true_edges), 1][:, None]
+        # Two humps have a leap between them, which must come at the end of a piece.
+        ends = np.sort(np.r_[0, true_edges, 0.5, 1])
+        ranks = betainc(true.a, true.b, ends)[:, None]
         sizes = np.diff(ranks, axis=0)
-        shares = true.low + width * betaincinv(true.a, true.b, ranks[:-1] + sizes * _NODES)
+        nodes = (ranks[:-1] + sizes * _NODES).clip(_LEAST_RANK, 1)
+        shares = true.low + width * betaincinv(true.a, true.b, nodes)
 
         # A cut between two scores passes the higher. The edge is half a step below that.
         edges = items * (np.ceil(above / step - 1e-9) - 0.5) * step / self.span
@@ -145,11 +150,13 @@ class BinomialModel:
         right, failing = np.divmod(edges + 0.5, 1)
         reaches, beats = (bdtrc(k, items, shares[..., None]) for k in (right - 1, right))
         passing = (1 - failing) * reaches + failing * beats
-        # By true level, node and reported level.
+        # By piece, node and reported level.
         reported = -np.diff(passing, prepend=1, append=0).clip(max=0)
         students = (sizes * _WEIGHTS)[..., None] * reported
         twice = np.vstack(students).T @ np.vstack(reported)
-        return ScoreClassification(students.sum(axis=1), twice, self.length, true)
+        table = np.zeros_like(twice)
+        np.add.at(table, true_edges.searchsorted(ends[:-1], "right"), students.sum(axis=1))
+        return ScoreClassification(table, twice, self.length, true)
 
     def above_lowest(self, cuts: Numbers) -> Array:
         """How far each cut is above the lowest score, in rising order."""

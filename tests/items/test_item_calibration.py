@@ -87,3 +87,27 @@ def test_a_cut_between_two_scores_passes_the_higher():
     between, at = (prxl.score_accuracy(0.7, cut, (0, 10), range(11), counts) for cut in (5.2, 6))
     assert between.consistency == pytest.approx(at.consistency)
     assert between.false_positive < at.false_positive
+
+
+@pytest.mark.parametrize(
+    ("rel", "cut", "top", "scores"),
+    [
+        (
+            0.75,
+            10,
+            20,
+            [7, 7, 8, 8, 10, 11, 12, 12, 13, 13, 13, 14, 15, 17, 18, 18, 18, 18, 18, 20],
+        ),
+        (0.62, 18, 30, [16, 17, 18, *np.repeat(range(22, 31), [2, 6, 3, 5, 5, 13, 8, 11, 4])]),
+    ],
+)
+def test_a_class_with_two_humps_or_a_pile_at_the_top_is_classified_as_simulated(
+    rel, cut, top, scores
+):
+    found, random = prxl.score_accuracy(rel, cut, (0, top), scores), np.random.default_rng(2)
+    (a, b, low, high), items, size = found.true_scores, round(found.length), 400_000
+    true = low + (high - low) * random.beta(a, b, size)
+    right = random.binomial(items, true, (2, size)) + random.uniform(-0.5, 0.5, (2, size))
+    one, other = right / items * top >= cut - 0.5
+    assert found.accuracy == pytest.approx(np.mean(one == (true * top >= cut)), abs=0.002)
+    assert found.consistency == pytest.approx(np.mean(one == other), abs=0.002)
