@@ -133,11 +133,32 @@ def test_another_grade_is_left_out_of_every_file_and_another_term_only_out_of_it
     assert out["Meets the rule"].tolist() == ["No", "Incomplete", "Incomplete"]
 
 
-@pytest.mark.parametrize("heading", ["Teacher", "SchoolID", "Homeroom", "class name"])
+@pytest.mark.parametrize("heading", ["Teacher", "SchoolID", "Homeroom", "Class #", "Teacher(s)"])
 def test_another_class_does_not_come_back_from_a_file_that_lacks_the_column(select, heading):
     files = {"a.csv": f"ID,{heading},A\n1,X,95\n2,Y,95", "b.csv": "ID,B\n1,95\n2,95"}
     out = select(files=files, id="ID", where={heading: "X"}, rule="or", **PAIR)[1]
     assert out.ID.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "kept", "other", "students"),
+    [
+        ("Separate Room", "N", "Y", [1, 2]),
+        ("School Year", 2027, 2026, [1, 2]),
+        ("Classification", "Valid", "Void", [1, 2]),
+        ("Year", 3, 4, [1]),
+    ],
+)
+def test_a_condition_on_one_test_keeps_the_students_others(select, heading, kept, other, students):
+    files = {"a.csv": f"ID,{heading},A\n1,{kept},95\n2,{other},95", "b.csv": "ID,B\n1,95\n2,95"}
+    out = select(files=files, id="ID", where={heading: kept}, rule="or", **PAIR)[1]
+    assert out.ID.tolist() == students
+
+
+def test_two_spellings_of_one_id_may_both_be_given(select):
+    files = {"a.csv": "Student ID,A\n1,95\n2,50", "b.csv": "StudentID,B\n2,95\n1,95"}
+    out = select(files=files, id=["Student ID", "StudentID"], **PAIR)[1]
+    assert out["Meets the rule"].tolist() == ["Yes", "No"]
 
 
 def test_those_with_no_score_are_not_among_the_students_whose_chances_are_added(select):
@@ -248,6 +269,18 @@ def test_the_summary_gives_no_expected_count_for_a_lone_student(tmp_path):
     cells = [cell for row in openpyxl.load_workbook(made.file)["Summary"].values for cell in row]
     assert any(str(cell).endswith("the scores on file cannot decide it.") for cell in cells)
     assert "This rule" not in cells
+
+
+def test_the_summary_is_the_same_whatever_the_one_student_left_out_scored(tmp_path):
+    findings = []
+    for last in (89, 20):
+        roster = pd.DataFrame(
+            {"A": [*range(99, 89, -1), 95, 91, last], "B": [97] * 10 + [None, None, 99]}
+        )
+        made = selection_report(roster, tmp_path / f"{last}.xlsx", group="norms", **PAIR)
+        findings.append(openpyxl.load_workbook(made.file)["Summary"]["A3"].value)
+    assert findings[0] == findings[1]
+    assert findings[0].startswith("Of 13 students, 10 meet the rule")
 
 
 def test_weights_decide_a_mean_and_its_chance(select):

@@ -16,10 +16,10 @@ from prxl.reports.groups.result import group_roles
 from prxl.reports.jobs import sources_in
 from prxl.reports.selection.options import SelectionOptions
 from prxl.tables.accounts import Account
-from prxl.tables.cells import as_text, name_key, quoted, value_key
+from prxl.tables.cells import as_text, held_in, name_key, quoted, value_key
 from prxl.tables.grouping import Mask, mapped, numbered
 from prxl.tables.header import ColumnError
-from prxl.tables.headings import naming_columns, school_and_grade
+from prxl.tables.headings import is_occasion, naming_columns, school_and_grade
 from prxl.tables.reading import several_names
 from prxl.tables.scores import NO_RESULT, Scores, Status, read_percentiles
 from prxl.tables.sources import Roles, read_table
@@ -39,7 +39,8 @@ from prxl.tables.table import Table, short_name, where_label
 
 _VALUES_NAMED = 8
 _NO_ID = "Rows with no ID, each taken as a student"
-_PLACE = re.compile(r"(district|school|class|room|teacher)[ _]?(name|id|code)?$", re.IGNORECASE)
+_PLACE = re.compile(r"district|school|campus|class(?!if)|room|teacher", re.IGNORECASE)
+_YES_OR_NO = {"y", "n", "yes", "no", "true", "false", "0", "1"}
 
 
 class Found(NamedTuple):
@@ -173,10 +174,11 @@ def _leave_out_outsiders(files: Sequence[ResultFile]) -> None:
     A file that lacks that column would bring them back, with some of their scores missing.
     """
     for name, values in files[0].table.reading.where.items():
-        if len(files) == 1 or not (school_and_grade([name]) or _PLACE.search(name)):
+        having = [file.whole for file in files if file.whole.position(name) is not None]
+        if len(files) == 1 or not any(_places_students(each, each.find(name)) for each in having):
             continue
         inside, outside = set[tuple[str, ...]](), set[tuple[str, ...]]()
-        for table in (file.whole for file in files if file.whole.position(name) is not None):
+        for table in having:
             keys = id_keys(table, table.roles["id"])
             rows = zip(*table.keys([table.find(name)]), *keys, strict=True)
             for value, *key in compress(rows, ~lacks_id(keys, len(table))):
@@ -185,6 +187,14 @@ def _leave_out_outsiders(files: Sequence[ResultFile]) -> None:
         for file in files:
             ids = zip(*id_keys(file.table, file.table.roles["id"]), strict=True)
             file.leave_out(np.array([key in outsiders for key in ids], bool), where_label())
+
+
+def _places_students(table: Table, at: int) -> bool:
+    """A School Year or a Separate Room, of yes and no, is the test's and not the student's."""
+    if school_and_grade([heading := table.telling[at]]):
+        return True
+    is_flag = held_in(table.column(at)).keys() <= _YES_OR_NO
+    return bool(_PLACE.search(heading)) and not (is_flag or is_occasion(heading))
 
 
 class Candidates:

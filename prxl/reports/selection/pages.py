@@ -43,24 +43,31 @@ def leaning_of(selection: Selection) -> str:
 def finding(selection: Selection, fewest: int = 0) -> str:
     """The result, in a few sentences that name nobody. A page gives its `fewest`, for privacy."""
     admitted, wrongly, missed = selection.expected
-    among = f"{_about(wrongly, 'wrong admission')} among them, and " if admitted else ""
-    text = (
-        f"Of {plural(len(selection), 'student')}, {counted(admitted, 'meets', 'meet')} "
-        f"the rule as reported. Since tests have error, expect {among}"
-        f"{_about(missed, 'student')} left out who would truly qualify."
-    )
     # Those with no score have no chance, so they add nothing to the number expected.
     unscored, qualified = np.isnan(selection.chances).sum(), selection.undecided_qualified
-    if undecided := (selection.reported == AsReported.OPEN).sum() - unscored:
-        text += f" For {plural(undecided, 'student')} the scores on file cannot decide it"
-        # To expect all or none of a few students would tell of each one.
-        is_told = undecided >= fewest or 0 < round(qualified) < undecided
-        text += (
-            f": expect {_about(qualified, 'student')} among them to qualify." if is_told else "."
-        )
-    return (
-        f"{text} There is no score at all for {plural(unscored, 'student')}." if unscored else text
+    undecided = (selection.reported == AsReported.OPEN).sum() - unscored
+
+    def expected(count: float, among: int, noun: str, end: str) -> str:
+        """To expect all or none of a few students would tell of each one."""
+        is_told = among and (among >= fewest or 0 < round(count) < among)
+        return f"{_about(count, noun)} {end}" if is_told else ""
+
+    refused = len(selection) - admitted - undecided - unscored
+    errors = (
+        expected(wrongly, admitted, "wrong admission", "among them"),
+        expected(missed, refused, "student", "left out who would truly qualify"),
     )
+    meet = counted(admitted, "meets", "meet")
+    texts = [f"Of {plural(len(selection), 'student')}, {meet} the rule as reported."]
+    if any(errors):
+        texts.append(f"Since tests have error, expect {', and '.join(filter(None, errors))}.")
+    if undecided:
+        told = expected(qualified, undecided, "student", "among them to qualify")
+        start = f"For {plural(undecided, 'student')} the scores on file cannot decide it"
+        texts.append(f"{start}: expect {told}." if told else f"{start}.")
+    if unscored:
+        texts.append(f"There is no score at all for {plural(unscored, 'student')}.")
+    return " ".join(texts)
 
 
 def _about(expected: float, noun: str) -> str:

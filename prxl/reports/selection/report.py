@@ -137,8 +137,8 @@ def _copied(candidates: Candidates) -> list[doc.ListColumn]:
     for file, owners in zip(candidates.files, candidates.owners, strict=True):
         # IDs go by their order, since the files may head them differently.
         ids, header = file.table.roles["id"], file.table.header
-        for at in (*ids, *file.shown):
-            key = ids.index(at) if at in ids else name_key(header[at])
+        for order, at in enumerate((*ids, *file.shown)):
+            key = order if order < len(ids) else name_key(header[at])
             sources.setdefault(key, []).append((file.table, at, owners))
     has_ids = candidates.tables[0].roles["id"]
     columns = [] if has_ids else [figures("Row", candidates.numbers, 9, "0")]

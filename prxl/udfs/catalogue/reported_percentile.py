@@ -67,7 +67,7 @@ def _local_rank(
     for cell in set(groups):
         raise_if_error("groups", cell)
     keys = [value_key(cell) or None for cell in groups]
-    *band, chance = local_rank(scores, sem, cut, keys or None)
+    *band, chance = local_rank(scores, sem, cut, None if keys in ([], [None]) else keys)
     return band if cut is None else [*band, chance]
 
 
