@@ -35,6 +35,8 @@ HARDLY_ANY = 0.2
 # A column may be a flag if its correlation with the rest is so many times likelier for a flag than
 # for an item. Items' correlations differ from each other by about this share of their size.
 _FLAG_ODDS, _ITEM_SPREAD = 5, 0.3
+# With fewer students, chance could make a subtotal out of scattered items, or a key seem wrong.
+_FEWEST_JUDGED = 20
 
 
 @dataclass(frozen=True)
@@ -206,6 +208,30 @@ def likely_flags(scores: Array) -> NDArray[np.bool_]:
     expected = sds * (z @ sds) / max(sds @ sds, 1e-9)
     variances = 1 + (_ITEM_SPREAD * expected) ** 2
     return (z - expected) ** 2 / variances + np.log(variances) - z**2 > 2 * np.log(_FLAG_ODDS)
+
+
+def is_subtotal(scores: Array, item: int) -> bool:
+    """Whether a column is the sum of some others, wherever they stand."""
+    total = scores[:, item]
+    if len(total) < _FEWEST_JUDGED or len(set(total)) < 3:
+        return False
+    others = np.delete(scores, item, axis=1)
+    parts = others[:, (others <= total[:, None]).all(axis=0) & others.any(axis=0)]
+    if parts.shape[1] < 2 or (parts.sum(axis=1).round(9) < total).any():
+        return False
+    from scipy.optimize import nnls  # slow to import
+
+    is_part = nnls(parts, total)[0] > 0.5
+    return is_part.sum() > 1 and np.allclose(parts @ is_part, total)
+
+
+def is_other_key(by_key: NDArray[np.bool_], by_commonest: NDArray[np.bool_]) -> bool:
+    """Whether marks by a key make no test, while most students' answers would make a fair one."""
+    if len(by_key) < _FEWEST_JUDGED or by_commonest.mean() < max(0.5, 1.5 * by_key.mean()):
+        return False
+    # On a long test, these bounds are alphas of 1/3 and 1/2.
+    is_poor = by_key.sum(axis=1).var() < 1.5 * by_key.var(axis=0).sum()
+    return bool(is_poor and by_commonest.sum(axis=1).var() > 2 * by_commonest.var(axis=0).sum())
 
 
 def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -16,8 +16,9 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.errors import UnreadableError, option
+from prxl.core.prose import first_few
 from prxl.core.typed import has_digit
-from prxl.reliability.item_screening import MOST_POINTS, ItemLabels
+from prxl.reliability.item_screening import MOST_POINTS, ItemLabels, is_subtotal
 from prxl.tables.cells import Cell, Row, is_blank, name_key, value_key
 from prxl.tables.headings import (
     KEY_LABEL,
@@ -142,6 +143,20 @@ def refuse_unlisted(table: Table, keyed: Sequence[int], unscored: Sequence[int])
         )
 
 
+def refuse_unordered(table: Table) -> None:
+    """A list may follow the items' numbers or their columns, which sort as Q1, Q10, Q2."""
+    names = [table.header[at] for at in table.figures]
+    found = [numbered for numbered in map(numbering, names) if numbered]
+    numbers = [number for pattern, number in found if pattern == found[0][0]]
+    if numbers != sorted(numbers) == list(range(1, len(numbers) + 1)):
+        span = f"{table.header[min(table.figures)]}:{table.header[max(table.figures)]}"
+        raise UnreadableError(
+            f"{table.name} has its items as {first_few(names)}, so a list of their answers, points "
+            f"or strata may be in another order: give {option('key')} as a table headed Item, and "
+            f"Key, Points or Domain. If the list follows the columns, add {option('items', span)}."
+        )
+
+
 def evident_columns(rows: ItemRows, taken: set[int], *, keyed: bool) -> list[int]:
     """The columns that hold items, apart from those `taken` for another use."""
     table, header = rows.students, rows.students.header
@@ -190,8 +205,8 @@ def _headed_as_scores(rows: ItemRows, free: Sequence[int]) -> list[int]:
 def _without_doubt(rows: ItemRows, found: list[int], entries: _Entries) -> list[int]:
     """The items among the columns that were `found`, unless a column may or may not be one.
 
-    Among numbered items, that is one with another kind of heading. Among named items, it is a
-    column of scores that lies between them, and was passed over for its heading.
+    Among numbered items, that is a subtotal, or one with another kind of heading. Among named
+    items, it is a column of scores that lies between them, and was passed over for its heading.
     """
     table, header = rows.students, rows.students.header
     stems = Counter(stem_of(header[at]) for at in found)
@@ -207,6 +222,11 @@ def _without_doubt(rows: ItemRows, found: list[int], entries: _Entries) -> list[
         odd = [at for at in found if at not in (*sure, *totals) and not (totals and at < sure[0])]
         of_items = {cell for at in sure for cell in entries[at]}
         odd = [at for at in odd if not _stands_apart(at, header[at], entries, of_items)]
+        # Subtotals may be numbered too, as AO1 and AO2 are beside Q1 to Q20.
+        if len({stem_of(header[at]) for at in sure}) > 1:
+            scores = np.nan_to_num(rows.cells.sample().part(sure).numbers(), posinf=0)
+            odd += [at for item, at in enumerate(sure) if is_subtotal(scores, item)]
+            sure = [at for at in sure if at not in odd]
     else:
         sure = found
         between = [at for at in entries if found and found[0] < at < found[-1] and at not in found]

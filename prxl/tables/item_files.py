@@ -23,6 +23,7 @@ from prxl.tables.item_columns import (
     find_named,
     named_columns,
     refuse_unlisted,
+    refuse_unordered,
 )
 from prxl.tables.item_layout import ItemRows, read_item_rows, refuse_non_students
 from prxl.tables.item_marks import ItemMarks, bank_names, keys_in_use, mark
@@ -50,6 +51,7 @@ class ItemRequest:
     long: The columns of items and of answers, if each row is one answer.
     groups: Columns that are never items or tests.
     domain: A column of the key's table.
+    has_strata: Whether the items' strata were listed, in order.
     parts_tests: Whether a column with some heading must have one value.
     """
 
@@ -65,6 +67,7 @@ class ItemRequest:
     long: Sequence[str] = ()
     groups: Sequence[str] = ()
     domain: str | None = None
+    has_strata: bool = False
     checks_totals: bool = True
     parts_tests: Callable[[str], bool] = names_a_test
 
@@ -102,6 +105,10 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     banked = bank_names(rows.students, keys[0])
     aliases = {**rows.aliases, **{value_key(name): [at] for at, name in banked.items()}}
     table = _with_roles(replace(rows, aliases=aliases), keys[0], version, asked)
+    is_listed = len(asked.max_points or ()) > 1 or any(not key.items for key in given)
+    # Items that were named, but not by a pattern, are in the order that their user meant.
+    if (is_listed or asked.has_strata) and all("*" in name for name in asked.items):
+        refuse_unordered(table)
     is_unfinished = unfinished(table)
     rows = replace(rows, students=table, cells=rows.cells.cleared(is_unfinished), version=version)
     sat = np.flatnonzero(rows.cells.is_filled[:, table.figures].any(axis=1))

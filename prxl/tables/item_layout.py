@@ -30,10 +30,14 @@ Aliases = Mapping[str, Sequence[int]]
 KEY_ROWS = "Rows of the key or the points"
 MAX_RESPONSES = 100_000_000
 # Each of these names may be a label, if nobody did better on any item.
-_NAMES_OR_LABELS = re.compile(r"max(imum)?|master|marks|weights?|key \w|0{3,}|9{3,}")
+_NAMES_OR_LABELS = re.compile(
+    r"(?!mark$)((max(imum)?|master|total|full|available|possible|perfect|expected|model|teacher|test"
+    r"|item|question|per|key|answer|solution|mark|point|pt|score|value|weight)s?\b\W*)+"
+    r"|(answer )?key \w|0{3,}|9{3,}"
+)
 # A key, points or averages stand within so many rows of either end of the students.
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
-_ROWS_SAMPLED = 1_000
+_ROWS_SAMPLED, _FEW_ROWS = 1_000, 0.1
 _WORD = re.compile(r"[^\W\d]{3}")
 # An option is as short as "B" or "AC", or is "true" or "false".
 _OPTION_LETTERS, _MOST_OPTIONS = 2, 9
@@ -187,7 +191,7 @@ def _is_for(cell: Cell, theirs: Mapping[str, str]) -> bool:
 
 
 def refuse_non_students(table: Table, ids: Sequence[int], scores: Array) -> None:
-    """Refuse a row that may be a key, points or the like."""
+    """Refuse a row that may be a key, points, averages or the like."""
     every = np.arange(len(table))
     ends = np.union1d(every[:_ROWS_SAMPLED], every[-_ROWS_SAMPLED:])
     names = list(zip(*id_keys(table.take(ends), ids), strict=True))
@@ -196,10 +200,13 @@ def refuse_non_students(table: Table, ids: Sequence[int], scores: Array) -> None
     details = [0 if is_no_id(name) else 1 + has_digit("".join(name)) for name in names]
     inside = details[_EDGE_ROWS:-_EDGE_ROWS]
     usual = min(inside) if len(inside) >= _FEWEST_INSIDE else 0
-    for row, name, detail in zip(ends.tolist(), names, details, strict=False):
+    # A class's averages have finer decimals than half marks, as few scores do.
+    fine = (scores[ends] % 0.5 > 0).mean(axis=1)
+    are_averages = (fine > 0.5) & (np.mean(fine > 0) < _FEW_ROWS)
+    for row, name, detail, is_average in zip(ends, names, details, are_averages, strict=False):
         is_unnamed = detail < usual and not np.isnan(scores[row]).all()
         is_label = _NAMES_OR_LABELS.fullmatch("".join(name)) and not (scores > scores[row]).any()
-        if is_unnamed or is_label:
+        if is_unnamed or is_label or is_average:
             raise UnreadableError(
                 f"{table.name}, row {table.numbers[row]} may not be a student's: label it Key or "
                 "Max points, delete it, or give it an ID or a full name."

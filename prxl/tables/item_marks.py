@@ -13,10 +13,20 @@ from xlsxwriter.utility import xl_col_to_name
 
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
+from prxl.core.screening import FEWEST_STUDENTS
 from prxl.reliability.item_analysis import Choices, refuse_foreign_key
 from prxl.reliability.item_scores import stated_points
 from prxl.reliability.item_screening import ItemLabels, are_other_items
-from prxl.tables.cells import Cell, as_text, is_blank, name_key, number_key, shown, value_key
+from prxl.tables.cells import (
+    Cell,
+    as_text,
+    is_blank,
+    name_key,
+    number_key,
+    quoted,
+    shown,
+    value_key,
+)
 from prxl.tables.excel_errors import raise_if_error
 from prxl.tables.grouping import Mask
 from prxl.tables.headings import ITEM_LABEL, POINTS_IN_HEADING, columns_that, is_version
@@ -30,7 +40,11 @@ _ALREADY_SCORED, _MOST_OPTIONS = "-", 16
 # Letters as tools write them: "B.", "(B)", or "A,C" for two marks.
 _PUNCTUATED_LETTERS = re.compile(r"\(?[A-Z]([,;|][A-Z])*[.)]?")
 # On an answer sheet, anything else that no key has is a code.
-_BUBBLE = re.compile("[A-K1-6]")
+_BUBBLES = "ABCDEFGHIJK", "123456"
+# The ways to write an answer: as a letter, as true or false, with digits, or otherwise.
+_STYLES = "[A-KNTY]", "TRUE|FALSE", r".*\d.*", ".*"
+# A key that nobody gave is an error if under this share of the answers are written in its way.
+_SELDOM = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +159,9 @@ def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None
         scores = _together(table, rows.version, keys, takers, [marks for marks, _ in versions])
         # An option's letter means something else in each version.
         choices = {}
-    points = _points(table, max_points or _listed_points(keys[0], rows, labels), scores, labels)
+    points = _points(
+        table, max_points or _listed_points(keys[0], rows, scores, labels), scores, labels
+    )
     # A right answer earns all that its item is worth.
     scores *= np.where(is_keyed, np.nan_to_num(points, nan=1), 1)
     for item, at in enumerate(columns):
@@ -205,10 +221,12 @@ def _by_key(
         if not is_blank(entry) and as_text(entry).strip() != _ALREADY_SCORED
     }
     refuse_foreign_key(list(choices.values()), table.name, option("key"))
-    _refuse_foreign_rows(list(choices.values()), labels)
+    for item in choices:
+        _refuse_foreign_answer(choices[item], labels.item(item))
     scores = np.empty(cells.codes.shape)
     scored = [item for item in range(len(entries)) if item not in choices]
     scores[:, scored] = cells.part(scored).scores(labels.part(scored), reading.is_missing)
+    _refuse_foreign_rows(list(choices.values()), scores[:, scored], labels)
     for item in choices:
         scores[:, item] = choices[item].scores
     # Where the options are digits, those of an item that the key has missed would pass for scores.
@@ -272,14 +290,33 @@ def _choices_behind(rows: ItemRows, at: int, scores: Array) -> Choices | None:
     return choices if top and is_alike and is_few else None
 
 
-def _refuse_foreign_rows(choices: Sequence[Choices], labels: ItemLabels) -> None:
+def _refuse_foreign_answer(choices: Choices, place: str) -> None:
+    """Nobody can earn a mark by "B or D" among letters, or by T among True and False."""
+    given = choices.chosen[choices.chosen >= 0]
+    if len(given) < FEWEST_STUDENTS or 1 in choices.scores:
+        return
+    styles = [_style(name) for name in choices.options]
+    if np.isin(styles, [*map(_style, choices.right)])[given].mean() < _SELDOM:
+        usual, key = choices.options[np.bincount(given).argmax()], "/".join(choices.right)
+        raise UnreadableError(
+            f"{place} has answers such as {quoted(usual)}, and nobody gave its key, {quoted(key)}: "
+            "write that as the answers are written, with a slash between right ones, as in B/D."
+        )
+
+
+def _style(name: str) -> str:
+    return next(style for style in _STYLES if re.fullmatch(style, name, re.DOTALL))
+
+
+def _refuse_foreign_rows(choices: Sequence[Choices], scored: Array, labels: ItemLabels) -> None:
     """A row of codes for "absent", or of the items' topics, would pass for a student with 0."""
     keys = {name for item in choices for name in item.right}
-    if len(choices) < len(labels.names) or max(map(len, keys)) > 1:
+    if not keys or max(map(len, keys)) > 1:
         return
-    has_option, has_entry = np.zeros((2, len(labels.rows)), dtype=bool)
+    options = keys | {name for bubbles in _BUBBLES if keys & {*bubbles} for name in bubbles}
+    has_option, has_entry = ~np.isnan(scored).all(axis=1), np.zeros(len(scored), dtype=bool)
     for item in choices:
-        is_option = [name in keys or bool(_BUBBLE.fullmatch(name)) for name in item.options]
+        is_option = [name in options for name in item.options]
         has_option |= np.array([*is_option, False])[item.chosen]
         has_entry |= item.chosen >= 0
     for row in np.flatnonzero(has_entry & ~has_option)[:1]:
@@ -325,16 +362,15 @@ def _common_names(table: Table, key: Key) -> list[str]:
     return [name_key(name or table.header[at]) for at, name in zip_longest(table.figures, said)]
 
 
-def _listed_points(key: Key, rows: ItemRows, labels: ItemLabels) -> list[float]:
+def _listed_points(key: Key, rows: ItemRows, scores: Array, labels: ItemLabels) -> list[float]:
     """What the key's table, a row of the file or else its headings say that each item is worth."""
-    headed = [found[1] for found in map(POINTS_IN_HEADING.fullmatch, labels.names) if found]
     where = f"{labels.source}, row {(rows.points or rows.students.header_row)[0]}"
     if not all(map(is_blank, key.points)):
         cells, where = key.points, "The key's table"
     elif rows.points:
         cells = [rows.points[1][at] for at in labels.columns]
     else:
-        cells = headed if len(headed) == len(labels.names) else []
+        cells = _headed_points(labels.names, scores)
     for name, cell in zip(labels.names, cells, strict=False):
         if (item_score(cell) or 0) <= 0:
             raise UnreadableError(
@@ -343,6 +379,17 @@ def _listed_points(key: Key, rows: ItemRows, labels: ItemLabels) -> list[float]:
                 f"{labels.leaving_out}."
             )
     return [item_score(cell) or 0 for cell in cells]
+
+
+def _headed_points(names: Sequence[str], scores: Array) -> list[str]:
+    """Beside "Essay (4 pts)", an item that is right or wrong need not say that it is worth 1."""
+    found = list(map(POINTS_IN_HEADING.fullmatch, names))
+    # Unless all headings end so, "10 / 2" may be a question.
+    says_points = any(points and points[0].endswith(")") for points in found)
+    unsaid = np.nan_to_num(scores[:, [not points for points in found]])
+    if all(found) or (says_points and np.isin(unsaid, (0, 1)).all()):
+        return [points[1] if points else "1" for points in found]
+    return []
 
 
 def _points(table: Table, stated: Sequence[float], scores: Array, labels: ItemLabels) -> Array:

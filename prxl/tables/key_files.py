@@ -28,7 +28,12 @@ _USUAL_COLUMNS = ("Item", "Question"), ("Key", "Answer", "Correct answer")
 _HEADINGS = {
     "items": ITEM_LABEL,
     "answers": re.compile(rf"{KEY_LABEL.pattern}|response/mapping"),
-    "points": WORTH_LABEL,
+    "alternates": re.compile(
+        r"alt(ernate|ernative|\.)? ?(key|answer)s?|also (accept(ed)?|correct)"
+    ),
+    "points": re.compile(
+        rf"{WORTH_LABEL.pattern}|point|value|credit|(total )?(points|marks)( per \w+| \(max\))?"
+    ),
     "domains": DOMAIN_LABEL,
     "same_as": re.compile(r"same as|(master|primary|bank) (item|question|id)"),
     "names": re.compile(r"bank (item|question|id)"),
@@ -176,6 +181,9 @@ def _key(rows: Cells, roles: Mapping[str, int], version: str, name: str) -> Key:
     items = [as_text(cell).strip().removesuffix(".0") for cell in parts.pop("items", ())]
     if twice := [item for item, count in Counter(items).items() if count > 1]:
         raise UnreadableError(f"{name} repeats {twice[0]!r}: keep one, or add a column Version.")
+    for at, other in enumerate(parts.pop("alternates", ())):
+        if "answers" in parts and not is_blank(other):
+            parts["answers"][at] = f"{as_text(parts['answers'][at])}/{as_text(other)}"
     if len(rows) == 1 and "answers" in parts:
         return Key(_entries(parts["answers"][0]), version=version)
     if "names" in parts and not items:

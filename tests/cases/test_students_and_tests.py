@@ -334,8 +334,10 @@ def test_points_are_never_rounded(run):
 
 def test_options_are_not_added_up_as_scores(run):
     assert advice(run, "items options0.csv", "key")
-    marked = (pd.read_csv("options0.csv") == 4).sum(axis=1).tolist()
-    assert run(f"items options0.csv --missing 0 --key {'4' * 30}")[1]["Total"].tolist() == marked
+    chosen = pd.read_csv("options0.csv")
+    key = chosen.mode().iloc[0].astype(int)
+    table = run(f"items options0.csv --missing 0 --key {''.join(map(str, key))}")[1]
+    assert table["Total"].tolist() == (chosen == key).sum(axis=1).tolist()
     totals = followed(run, "items chosen_and_scored.csv", "items")[1]["Total"]
     assert totals.tolist() == sums("chosen_and_scored.csv", "s1", "s6").tolist()
 

@@ -247,7 +247,7 @@ def test_shuffled_questions_go_by_their_wording_and_not_their_place(read):
 @pytest.mark.parametrize(
     "header",
     [
-        *(["", "Item", "Key", word] for word in ("Pts", "Score", "Max")),
+        *(["", "Item", "Key", word] for word in ("Pts", "Score", "Max", "Value", "Total points")),
         ["Key Letter", "Question Number", "Response/Mapping", "Point Value"],
     ],
 )
@@ -708,3 +708,88 @@ def test_the_items_of_a_shuffled_long_file_come_in_the_order_of_their_codes(read
     rows = long(["Item", "Score"], BANKED, SCORES)
     names = read(rows, long=["Item", "Score"]).items.names
     assert [*names] == [f"ALG-{number}" for number in (4, 7, 12, 18, 26, 31, 55, 90)]
+
+
+@pytest.mark.parametrize("asked", [{"key": KEY}, {"key": KEY, "items": ["Q*"]}])
+def test_a_key_in_order_is_refused_if_the_columns_are_not(read, asked):
+    rows = table(np.take(NAMES, ORDER), LETTERS[:, ORDER])
+    with pytest.raises(InputError, match="as Q4, Q8, Q1") as refusal:
+        read(rows, **asked)
+    found = read(rows, key=MOVED, items=[refusal.value.cures[-1].value])
+    assert np.array_equal(in_order(found), SCORES)
+
+
+def test_listed_points_or_strata_are_refused_if_the_keys_rows_are_out_of_order(read):
+    keys = [["Item", "Key"], *across(NUMBERS, KEY)[::-1]]
+    for asked in {"max_points": [*POINTS]}, {"has_strata": True}:
+        with pytest.raises(InputError, match="may be in another order"):
+            read(PLAIN, keys=keys, **asked)
+    found = read(PLAIN, keys=keys, max_points=[*POINTS], items=["Q1:Q8"])
+    assert np.array_equal(found.items.scores, EARNED)
+
+
+@pytest.mark.parametrize("entry", ["B or D", "B,D", "*", "All", "B. 42", 2, "True"])
+def test_a_key_that_is_not_written_like_its_answers_is_refused(read, entry):
+    with pytest.raises(InputError, match=r"'Q1'.*nobody gave its key"):
+        read(PLAIN, key=[entry, *KEY[1:]])
+
+
+def test_a_typed_answer_may_be_one_that_nobody_got(read):
+    rows = table(NAMES, DIGITS[:, 0] * 1.5, LETTERS[:, 1:])
+    assert np.array_equal(read(rows, key=[42, *KEY[1:]]).items.scores[:, 1:], SCORES[:, 1:])
+
+
+def test_another_forms_key_is_refused(read):
+    scores, ids = long_test(7)
+    right = np.array(["ABCD".index(letter) for letter in KEY * 5])
+    wrong = np.random.default_rng(0).integers(1, 4, scores.shape)
+    letters = np.array([*"ABCD"])[(right + (1 - scores) * wrong) % 4]
+    rows = [["ID", "Answers"], *zip(ids, map("".join, letters), strict=True)]
+    assert np.array_equal(read(rows, key=KEY * 5).items.scores, scores)
+    with pytest.raises(InputError, match="but not with the key"):
+        read(rows, key=(KEY[1:] + KEY[0]) * 5)
+
+
+def test_a_row_with_no_option_is_refused_in_digits_or_beside_an_essay(read):
+    with pytest.raises(InputError, match="row 62 has none of the test's options"):
+        read([*PLAIN, ["S9999", *DIGITS[0]]], key=KEY)
+    rows = [*table(NAMES, LETTERS[:, :7], EARNED[:, 7]), ["S9999", *"X" * 7, ""]]
+    with pytest.raises(InputError, match="row 62 has none of the test's options"):
+        read(rows, key=KEY[:7] + "-")
+
+
+@pytest.mark.parametrize(
+    ("label", "cells"),
+    [
+        *((label, POINTS) for label in ("Full marks", "Point value", "Max Points Possible")),
+        ("Period 1", EARNED[:30].mean(axis=0).round(2)),
+    ],
+)
+def test_a_row_of_points_or_averages_is_no_student_among_names(read, label, cells):
+    names = [
+        f"{first} {last}" for first in ("Mark", "Jo", "Al", "Bo") for last in "ABCDEFGHIJKLMNO"
+    ]
+    rows = [["Name", *NAMES], *([name, *row] for name, row in zip(names, EARNED, strict=True))]
+    assert read([*rows, ["Mark", *POINTS], ["Amy Marks", *POINTS]]).items.students == 62
+    with pytest.raises(InputError, match="row 32 may not be a student's"):
+        read([*rows[:31], [label, *cells], *rows[31:]])
+
+
+def test_subtotals_of_scattered_items_are_asked_about_but_essays_are_not(read):
+    parts = EARNED[:, ::2].sum(axis=1), EARNED[:, 1::2].sum(axis=1)
+    with pytest.raises(InputError, match=r"'AO1' may or may not be an item.*Q1:Q8"):
+        read(table([*NAMES, "AO1", "AO2"], EARNED, *parts))
+    essays = (part + DIGITS[:, 0] % 2 for part in parts)
+    assert read(table([*NAMES, "Essay 1", "Essay 2"], EARNED, *essays)).items.items == 10
+
+
+def test_points_in_some_headings_count_beside_items_that_are_worth_1(read):
+    names = [f"Q{n} ({worth} pts)" if worth > 1 else f"Q{n}" for n, worth in enumerate(POINTS, 1)]
+    assert np.array_equal(read(table(names, LETTERS), key=KEY).items.scores, EARNED)
+    assert read(table([*NAMES[:7], "Q8 Find 10 / 2"], SCORES)).items.points == 8
+
+
+def test_a_keys_alternate_answer_is_right_too(read):
+    keys = [["Item", "Key", "Alternate key"], *across(NUMBERS, KEY, ["D", *[""] * 7])]
+    right = np.column_stack([np.isin(LETTERS[:, 0], ["B", "D"]), SCORES[:, 1:]])
+    assert np.array_equal(read(PLAIN, keys=keys).items.scores, right)

@@ -101,6 +101,7 @@ def items_report(asked: ItemsOptions) -> ItemsReport:
         long=asked.long or (),
         groups=several_names(asked.dif),
         domain=asked.domain,
+        has_strata=bool(for_each_item(asked.strata)),
     )
     file = read_item_file(asked.source, reading, request)
     if asked.domain and not file.domains:
