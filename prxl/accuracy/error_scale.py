@@ -4,7 +4,6 @@ Errors on it stay close to normal, even at the test's floor and ceiling.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import bdtrc, exprel
 
@@ -23,6 +22,8 @@ _NARROWED = 0.7
 _BY_SCORE = 0.3, 0.6
 # A pile on an end's score stands out if luck would give it less often than this.
 _PILE_LUCK = 0.002
+# A cap's pile holds a whole tail: more students than so many SEMs of the scores just inside it.
+_THINNEST_TAIL = 0.15
 
 
 class ErrorScale:
@@ -38,6 +39,7 @@ class ErrorScale:
             raise NotAvailableError("No student has both a score and an SEM.")
         # The usual SEMs shape the scale, so that one which soars cannot make the chances fall.
         self._usual_sems = _usual_sems(scores[has_both], sems[has_both])
+        self._middling_sem = np.median(self._usual_sems[1])
         self._floor, self._ceiling = self._caps(scores[~np.isnan(scores)], may_be_cut_off)
 
     def __call__(self, score: Array) -> Array:
@@ -53,7 +55,7 @@ class ErrorScale:
         at, sems = self._usual_sems
         own = self(at)
         beyond = np.minimum(w - own[0], 0) * sems[0] + np.maximum(w - own[-1], 0) * sems[-1]
-        return (np.interp(w, own, at) + beyond) / np.median(sems)
+        return (np.interp(w, own, at) + beyond) / self._middling_sem
 
     def sides(self, score: Array) -> Array:
         """-1 for each score at the floor, 1 for each at the ceiling, and otherwise 0."""
@@ -75,7 +77,7 @@ class ErrorScale:
         for end, inwards in ((0, 1), (-1, -1)):
             # A score is rounded from halfway to the next, unless a small group leaves a gap there.
             half_step = np.diff(w)[end].clip(max=1) / 2 if w.size > 1 else 0
-            is_cap = students[end] >= PILE and usual[end] > _NARROWED * np.median(usual)
+            is_cap = students[end] >= PILE and usual[end] > _NARROWED * self._middling_sem
             if is_cap and may_be_cut_off:
                 is_cap = _stands_out(abs(w - w[end])[::inwards], students[::inwards])
             caps.append(w[end] + inwards * half_step if is_cap else -inwards * np.inf)
@@ -96,7 +98,8 @@ def pooled_sems(scores: Array, sems: Array) -> tuple[Array, Array]:
     step = np.unique(step * _MAX_STEPS // (step.max() + 1), return_inverse=True)[1]
     means, at = (np.bincount(step, each) / np.bincount(step) for each in (sems, scores))
     # One student's unusual SEM, as after rapid guessing, is theirs and not the test's.
-    usual = np.median(sliding_window_view(np.pad(means, 1, "edge"), 3), axis=1)
+    neighbours = np.concatenate([means[:1], means, means[-1:]])
+    usual = np.sort([neighbours[:-2], means, neighbours[2:]], axis=0)[1]
     # A low one is kept, since SEMs are least in mid-scale. Under half the usual, it is a mistake.
     return at, np.where(means < usual / 2, usual, np.minimum(means, usual))
 
@@ -104,9 +107,11 @@ def pooled_sems(scores: Array, sems: Array) -> tuple[Array, Array]:
 def _stands_out(distances: Array, students: NDArray[np.intp]) -> bool:
     """Whether an end's score has clearly more students than each of those just inside it."""
     step = np.diff(distances).min(initial=1)
-    steps = np.ceil(1 / step)
-    near = students[distances < (steps + 0.5) * step].sum()
-    return bool(bdtrc(students[0] - 1, near, 1 / (steps + 1)) < _PILE_LUCK)
+    # They are the scores within an SEM, or all the rest of a narrower list.
+    steps = np.ceil(np.clip(distances[-1], step, 1) / step)
+    pile, near = students[0], students[distances < (steps + 0.5) * step].sum()
+    holds_a_tail = pile > (near - pile) / steps * (1 + _THINNEST_TAIL / step)
+    return bool(holds_a_tail and bdtrc(pile - 1, near, 1 / (steps + 1)) < _PILE_LUCK)
 
 
 def _usual_sems(scores: Array, sems: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from prxl.accuracy.standing import Standing
 from prxl.core.arrays import Array
@@ -27,14 +27,15 @@ _FITTED, _TABULATED = np.linspace(-6, 6, 81), np.linspace(-6, 6, 601)
 _BUMPS, _BUMP_WIDTH = np.linspace(-4, 4, 17), 0.5
 # The precision of each coefficient's own prior: the shift, the stretch, and then the bumps. There
 # is a row for each stiffness, since two humps need a supple curve, and a normal group a stiff one.
-_PENALTIES = np.array([[1, 2, *[stiffness] * _BUMPS.size] for stiffness in (0.5, 1, 2, 4, 8, 16)])
+# The last is rigid, and serves only to weigh the rest against a normal curve.
+_PENALTIES = np.array([[1, 2, *[stiff] * _BUMPS.size] for stiff in (0.5, 1, 2, 4, 8, 16, 1e6)])
 # A few students come from a far wider curve, so a real outlier is not dragged back to the rest.
-_STRAY_SHARE, _STRAY_SPREAD = 0.001, 3
+STRAY_SHARE, STRAY_SPREAD = 0.001, 3
 _MOST_STEPS, _CLOSE_ENOUGH = 50, 1e-3
 _SPREADS = 96
 # A larger group counts as this many students, or the prior would bend to the likelihood's own
 # small faults.
-_MOST_COUNTED = 1000
+MOST_COUNTED = 1000
 _BALANCING_ROUNDS = 30
 # Its columns of signs have a mean of 0 and a unit covariance exactly, as random draws would not.
 _HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 5)
@@ -52,7 +53,7 @@ def _terms(u: Array) -> Array:
 
 
 def _log_base(u: Array) -> Array:
-    strays = np.log(_STRAY_SHARE / _STRAY_SPREAD) - (u / _STRAY_SPREAD) ** 2 / 2
+    strays = np.log(STRAY_SHARE / STRAY_SPREAD) - (u / STRAY_SPREAD) ** 2 / 2
     return np.log1p(np.exp(-(u**2) / 2 - strays)) + strays
 
 
@@ -63,13 +64,15 @@ _FITTED_TERMS, _TABULATED_TERMS = _terms(_FITTED), _terms(_TABULATED)
 class Prior:
     """A distribution of true scores: normal, unless it has a fitted `bend` to its log density.
 
-    `doubt` is the covariance of that bend's coefficients.
+    `doubt` is the covariance of that bend's coefficients, and `bent_chance` the chance that the
+    group has any bend, from even odds.
     """
 
     centre: float = 0.0
     spread: float = 1.0
     bend: Array | None = field(default=None, repr=False)
     doubt: Array = field(default_factory=lambda: np.eye(0), repr=False)
+    bent_chance: float = 0.0
 
     @classmethod
     def fit(
@@ -81,10 +84,9 @@ class Prior:
         """
         centre, spread = _normal_fit(results.points, results.error, students)
         logs = (likelihood or results.log_likelihood)(centre + spread * _FITTED)
-        coefficients, doubt = _best_coefficients(
-            softmax(logs, axis=1), students * min(1, _MOST_COUNTED / students.sum())
-        )
-        return cls(centre, spread, _TABULATED_TERMS @ coefficients, doubt)
+        counted = students * min(1, MOST_COUNTED / students.sum())
+        coefficients, doubt, bent_chance = _best_coefficients(softmax(logs, axis=1), counted)
+        return cls(centre, spread, _TABULATED_TERMS @ coefficients, doubt, bent_chance)
 
     def log_density(self, true: Array) -> Array:
         """Up to a constant."""
@@ -127,10 +129,15 @@ class Prior:
         edges = np.linspace(ends.min(0) - 5 * error, ends.max(0) + 5 * error, 129, axis=1)
         true = middles(edges)
         masses = softmax(results.log_likelihood(true) + self.log_density(true), axis=1)
-        # Each row's cumulative chances start past the last row's, so one search serves them all.
-        starts = 2 * np.arange(len(points))[:, None]
-        upto = starts + np.c_[np.zeros(len(points)), np.fmax(masses, 0).cumsum(axis=1)]
-        return np.interp(starts + shares, upto.ravel(), edges.ravel())
+        return quantiles_in_cells(np.fmax(masses, 0), edges, shares)
+
+
+def quantiles_in_cells(masses: Array, edges: Array, shares: Array) -> Array:
+    """Where each row of `masses`, spread evenly between its `edges`, adds up to some shares."""
+    # Each row's cumulative chances start past the last row's, so one search serves them all.
+    starts = 2 * np.arange(len(masses))[:, None]
+    upto = starts + np.hstack([0 * starts, masses.cumsum(axis=1)])
+    return np.interp(starts + shares, upto.ravel(), np.broadcast_to(edges, upto.shape).ravel())
 
 
 def balanced(likelihood: LogLikelihood, of_scores: LogLikelihood, shares: Array) -> LogLikelihood:
@@ -166,10 +173,10 @@ def _normal_fit(scores: Array, sems: Array, students: Array) -> tuple[float, flo
     return float(true_mean), float(true_sd)
 
 
-def _best_coefficients(likelihood: Array, students: Array) -> tuple[Array, Array]:
-    """Their mean and covariance over the stiffnesses, each by how well it explains the results.
+def _best_coefficients(likelihood: Array, students: Array) -> tuple[Array, Array, float]:
+    """Their mean and covariance over the stiffnesses, and the chance that the curve is not rigid.
 
-    Fisher scoring finds the supplest fit, and the rest follow by Laplace's approximation there.
+    Newton's method finds the supplest fit, and the rest follow by Laplace's approximation there.
     """
     base, penalty = _log_base(_FITTED), _PENALTIES[0]
 
@@ -183,18 +190,24 @@ def _best_coefficients(likelihood: Array, students: Array) -> tuple[Array, Array
     coefficients = np.zeros(penalty.size)
     best, prior, marginal = tried(coefficients)
     for _ in range(_MOST_STEPS):
-        slopes = likelihood @ (prior[:, None] * _FITTED_TERMS) / marginal[:, None]
-        slopes -= prior @ _FITTED_TERMS
+        centred = _FITTED_TERMS - prior @ _FITTED_TERMS
+        slopes = likelihood @ (prior[:, None] * centred) / marginal[:, None]
         gradient = students @ slopes - penalty * coefficients
-        curvatures = (slopes.T * students) @ slopes + _PENALTIES[..., None] * np.eye(penalty.size)
-        step = np.linalg.solve(curvatures[0], gradient)
+        information = (slopes.T * students) @ slopes
+        # The rest of the curvature is kept only where it is positive, so that every step climbs.
+        unfilled = prior * (students.sum() - students / marginal @ likelihood)
+        curvature = information + (centred.T * unfilled.clip(0)) @ centred + np.diag(penalty)
+        step = np.linalg.solve(curvature, gradient)
         if gradient @ step < _CLOSE_ENOUGH:
             break
         while (found := tried(coefficients + step))[0] < best:
             step /= 2
         coefficients, (best, prior, marginal) = coefficients + step, found
+    curvatures = information + _PENALTIES[..., None] * np.eye(penalty.size)
     pull = curvatures[0] @ coefficients
-    fits = np.linalg.solve(curvatures, pull)
+    covariances = np.linalg.inv(curvatures)
+    fits = covariances @ pull
     evidence = fits @ pull - np.linalg.slogdet(curvatures)[1] + np.log(_PENALTIES).sum(axis=1)
-    weights = softmax(evidence / 2)
-    return weights @ fits, np.tensordot(weights, np.linalg.inv(curvatures), 1)
+    weights = softmax(evidence[:-1] / 2)
+    log_odds = np.logaddexp.reduce((evidence[:-1] - evidence[-1]) / 2) - np.log(weights.size)
+    return weights @ fits[:-1], np.tensordot(weights, covariances[:-1], 1), float(expit(log_odds))

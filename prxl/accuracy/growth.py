@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, softmax
+from scipy.special import ndtr
 
 from prxl.accuracy.distinct import distinct
 from prxl.accuracy.error_scale import ErrorScale
 from prxl.accuracy.group_bands import tail_mean
 from prxl.accuracy.group_prior import middles
 from prxl.accuracy.group_shares import GroupShare
-from prxl.accuracy.levels import FEWEST_PLACED, Levels, PossibleGroups, TrueCounts
+from prxl.accuracy.levels import FEWEST_PLACED, Levels, TrueCounts
+from prxl.accuracy.possible_groups import PossibleGroups
 from prxl.accuracy.sem_checks import screened_sems
 from prxl.core.arrays import Array, Numbers, Result, floats, labelled_like, one_each
 from prxl.core.domains import FINITE, POSITIVE
@@ -24,8 +25,11 @@ from prxl.core.screening import is_off
 _NEARER = 4
 # In the gains' SDs: a projection this far from them is a code, and a gain half as far an outlier.
 _FURTHEST = 8
-# The prior SD of the margin's slope on the first score, which steadies a small group's slope.
-_USUAL_SLOPE = 0.15
+# Gains fall a little as first scores rise, and a projection's own slope is believed in this range.
+# A steeper one, as of one target score for all, says nothing of the gains.
+_BELIEVED_SLOPES = -0.2, 0.0
+# The prior SD of the gains' slope around that, which steadies a small group's, and its limit.
+_SLOPE_DOUBT, _STEEPEST = 0.15, 0.5
 _ROUNDS = 20
 
 
@@ -61,14 +65,18 @@ class Growth(NamedTuple):
             each[has] for each in (first, second, projection, margin, errors, sem_2)
         )
         # Good luck on the first test hides true growth, and bad luck passes for it.
-        usual, own = _usual_margins(first - luck, margin + luck, errors, sides)
-        noise, cuts = np.hypot(left, sem_2), -usual
-        levels = Levels(margin + luck - usual, noise, cuts[:, None], sides)
+        usual, own, slope = _usual_margins(first - luck, margin + luck, projection, errors, sides)
+        # Where gains go by the true first score, part of its error is real growth, and not noise.
+        noise = np.hypot((1 + slope) * left, sem_2)
+        real = slope * (1 + slope) * left**2 / noise**2
+        cuts = -(usual + real * own) / (1 - real)
+        levels = Levels(margin + luck - usual, noise, cuts[:, None], sides, doubts_bend=True)
         spread = max(own.var(ddof=1) - np.mean(noise**2), own.var() / 10)
         trust = spread / (spread + noise**2)
         # Whole scores are rounded, so half a point short of a whole projection meets it.
         slack = 0 if is_off(second - first).any() else 0.5 + projection - np.ceil(projection)
-        again = ndtr((trust * own - cuts + slack) / np.sqrt(trust * noise**2 + errors**2))
+        lead, doubt = (1 - real) * (trust * own - cuts), (1 - real) * np.sqrt(trust) * noise
+        again = ndtr((lead + slack) / np.hypot(doubt, errors))
         found = np.full((2, has.size), np.nan)
         found[:, has] = levels.over[:, 0], np.where(margin >= 0, 1 - again, again)
         squares = (margin.size - 1) * np.mean(errors**2), margin.size * margin.var()
@@ -123,9 +131,15 @@ def growth_chance(
         raise OutOfRangeError(
             "projection holds scores, and not gains: take the first scores from it."
         )
-    for stray in gain[stray_projections(before, after, gain, np.hypot(error, error_2))][:1]:
+    is_stray = stray_projections(before, after, gain, np.hypot(error, error_2))
+    if is_stray.any():
+        # A target score that most others have is real, however far a student is from it.
+        is_shared = np.isclose(before + gain, np.nanmedian(before + gain))
+        is_stray &= ~is_shared | (is_shared.mean() <= 0.5)
+    if is_stray.any():
         raise OutOfRangeError(
-            f"The projection {stray:g} is far from the gains: clear it, if it is a code."
+            f"The projection {gain[is_stray][0]:g} is far from the gains: clear it, if it is a "
+            "code."
         )
     return labelled_like(first, Growth.of(before, after, gain, error, error_2).chances)
 
@@ -158,31 +172,36 @@ def _spread(values: Array, errors: Array) -> float:
     return float(max(1.48 * np.median(abs(values - np.median(values))), np.median(errors)))
 
 
-def _usual_margins(first: Array, margin: Array, errors: Array, sides: Array) -> tuple[Array, Array]:
-    """The margin of students who began where each did, and how far each one's own is from that.
+def _usual_margins(
+    first: Array, margin: Array, projection: Array, errors: Array, sides: Array
+) -> tuple[Array, Array, float]:
+    """The margin of those who began where each did, each one's own less that, and the gains' slope.
 
     A projection may be easier at one end. A margin that is a bound counts as the mean beyond it.
     """
     filled, along = margin, first - first.mean()
+    projected = along @ projection / (along @ along or 1)
+    believed = np.clip(projected, *_BELIEVED_SLOPES)
     for _ in range(_ROUNDS if sides.any() else 1):
-        spread = _spread(filled, errors)
-        tamed = (filled - np.median(filled)).clip(-_FURTHEST / 2 * spread, _FURTHEST / 2 * spread)
-        slope = along @ tamed / (along @ along + (spread / _USUAL_SLOPE) ** 2)
-        usual = filled.mean() + slope * along
+        unforeseen = filled - (believed - projected) * along
+        spread = _spread(unforeseen, errors)
+        reach = _FURTHEST / 2 * spread
+        tamed = (unforeseen - np.median(unforeseen)).clip(-reach, reach)
+        slope = believed + along @ tamed / (along @ along + (spread / _SLOPE_DOUBT) ** 2)
+        usual = filled.mean() + (slope - projected) * along
         sd = max((filled - usual).std(), np.median(errors))
         beyond = tail_mean(sides * (margin - usual) / sd)
         filled = np.where(sides, usual + sides * sd * beyond, margin)
-    return usual, filled - usual
+    return usual, filled - usual, float(np.clip(slope, -_STEEPEST, _STEEPEST))
 
 
 def _first_luck(first: Array, sem: Array, wanted: NDArray[np.bool_]) -> tuple[Array, Array]:
     """The mean and the SD of the error in some first scores, given the whole group's."""
     scale, has = ErrorScale(first, sem, may_be_cut_off=True), ~np.isnan(first + sem)
-    groups = PossibleGroups.of(scale, scale.standing(first[has], sem[has]))
+    groups = PossibleGroups.of(scale, scale.standing(first[has], sem[has]), doubts_bend=True)
     (scores, sems), which, _ = distinct([first[wanted], sem[wanted]])
     true = middles(groups.edges)
-    likelihood = softmax(scale.standing(scores, sems).log_likelihood(true), axis=1)
-    errors = (scale(scores)[:, None] - true) * scale.usual_sem(scores)[:, None]
-    total, *sums = (likelihood * errors**power @ groups.masses.T for power in range(3))
-    mean, square = sums / total.clip(np.finfo(float).tiny) @ groups.weights
-    return mean[which], np.sqrt((square - mean**2).clip(0))[which]
+    moments = groups.mean_of(np.array([true, true**2]), scale.standing(scores, sems))
+    mean, square = (moments @ groups.weights).T
+    luck, left = scale.usual_sem(scores) * [scale(scores) - mean, np.sqrt(abs(square - mean**2))]
+    return luck[which], left[which]

@@ -1,10 +1,13 @@
 """The tolerance or the reliability at which a hit rate or a retest probability is reached."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from itertools import count
 
 import numpy as np
+from scipy.special import erfinv
 
+from prxl.accuracy.model import TINY, error_sd, true_score
 from prxl.accuracy.one_score import chance_of_hit
 from prxl.accuracy.two_scores import chance_of_agreement
 from prxl.core.arrays import Array, Numbers, Result, elementwise, floats
@@ -13,7 +16,10 @@ from prxl.core.quadrature import in_blocks
 
 # No reliability makes a rank land exactly on its target.
 POSITIVE_TOLERANCE = Domain(0, 1, proportion=True)
-_PRECISION, _MOST_STEPS = 1e-14, 1_000
+# A search ends within this share of its target, or between two values that are this near.
+_CLOSE_ENOUGH, _NARROWEST = 1e-9, 1e-15
+# Most take four steps. After this many, every other step is a halving, so that all end.
+_TRUSTED_STEPS = 8
 
 Chance = Callable[[Array, Array, Array], Array]
 
@@ -57,7 +63,7 @@ def hit_rate_reliability(p: Numbers, tol: Numbers, prob: Numbers) -> Result:
     >>> round(hit_rate_reliability(0.5, 0.1, 0.577), 3)
     0.9
     """
-    return _least(chance_of_hit, *floats(prob, p, tol))
+    return _reliability(chance_of_hit, *floats(p, tol, prob))
 
 
 @elementwise(p=PROPORTION, tol=POSITIVE_TOLERANCE, prob=PROPORTION)
@@ -71,44 +77,52 @@ def retest_reliability(p: Numbers, tol: Numbers, prob: Numbers) -> Result:
     >>> round(retest_reliability(0.5, 0.1, 0.436), 3)
     0.9
     """
-    return _least(chance_of_agreement, *floats(prob, p, tol))
+    return _reliability(chance_of_agreement, *floats(p, tol, prob))
 
 
 def _tolerance(chance: Chance, rel: Array, p: Array, prob: Array) -> Array:
+    """If ranks' errors were normal, the chance would be erf(tol / spread)."""
+
+    def in_spreads(tol: Array, rel: Array, p: Array) -> Array:
+        return erfinv(chance(rel, p, tol))
+
+    rough_spread = error_sd(rel) * np.exp(-(true_score(rel, p) ** 2) / 2) * 0.7
+    start = np.minimum(erfinv(prob) * rough_spread, 0.5)
     # A perfect test jumps from 0 to 1 at a tolerance of zero, which a search can only approach.
-    return _least(lambda tol, rel, p: chance(rel, p, tol), prob, rel, p) * (rel < 1)
+    return in_blocks(partial(_search, in_spreads), start, erfinv(prob), rel, p, nodes=4) * (rel < 1)
 
 
-def _least(rising: Chance, prob: Array, *known: Array) -> Array:
-    """The least x from 0 to 1 at which `rising(x, *known)` reaches `prob`."""
+def _reliability(chance: Chance, p: Array, tol: Array, prob: Array) -> Array:
+    """The square of that spread would go as the error variance, 1 - rel."""
 
-    def shortfall(x: Array, prob: Array, *known: Array) -> Array:
-        return rising(x, *known) - prob
+    def squared_spread(variance: Array, p: Array, tol: Array) -> Array:
+        return 1 / erfinv(chance(1 - variance, p, tol)) ** 2
 
-    # For one value, the search that takes arrays would spend most of its time on keeping track.
-    if (values := np.broadcast(prob, *known)).size == 1:
-        return np.full(values.shape, _search_one(shortfall, *next(values)))
-    return in_blocks(partial(_search_many, shortfall), prob, *known, nodes=1)
+    target = 1 / np.maximum(erfinv(prob), TINY) ** 2
+    return 1 - in_blocks(partial(_search, squared_spread), 1.0, target, p, tol, nodes=4)
 
 
-def _search_one(shortfall: Callable[..., Array], *given: object) -> float:
-    # Imported here, since scipy.optimize would double the time that Excel waits for a first cell.
-    from scipy.optimize import brentq
+@np.errstate(divide="ignore", invalid="ignore")
+def _search(rising: Chance, *columns: Array) -> Array:
+    """The x, up to 1, at which `rising(x, *known)` reaches a target, from a start near it.
 
-    at = cache(lambda x: float(shortfall(np.float64(x), *given)))
-    if at(0.0) < 0 <= at(1.0):
-        return brentq(at, 0.0, 1.0, xtol=_PRECISION, maxiter=_MOST_STEPS)
-    return float(_without_root(at(0.0), at(1.0)))
-
-
-def _search_many(shortfall: Callable[..., Array], *columns: Array) -> Array:
-    from scipy.optimize.elementwise import find_root
-
-    found = find_root(shortfall, (0.0, 1.0), args=columns, tolerances={"xatol": _PRECISION})
-    # Where there is no root between the ends, the bracket is still the two ends.
-    return np.where(found.success, found.x, _without_root(*found.f_bracket))[:, 0]
-
-
-def _without_root(at_start: Array | float, at_end: Array | float) -> Array:
-    met, unmet = (at_start >= 0) & (at_end >= 0), (at_start < 0) & (at_end < 0)
-    return np.select([met, unmet], [0.0, 1.0], np.nan)
+    It is nearly a straight line from the origin, so secants take under half the steps of SciPy's
+    search between the two ends. Its own secant method has no bounds, and may not settle.
+    """
+    x, target, *known = np.hstack(columns).T
+    found, rows = np.empty(x.size), np.arange(x.size)
+    low, high, last_x, last_y = 0 * x, 0 * x + 1, 0 * x, 0 * x
+    for step in count():
+        y = rising(x, *known)
+        found[rows] = np.where(np.isnan(y + target), np.nan, x)
+        low, high = np.where(y < target, (x, high), (low, x))
+        is_open = (abs(y - target) > _CLOSE_ENOUGH * target) & (high - low > _NARROWEST)
+        if not is_open.any():
+            break
+        secant = x + (target - y) * (x - last_x) / (y - last_y)
+        is_safe = (low < secant) & (secant < high) & (step < _TRUSTED_STEPS or step % 2 == 0)
+        x, last_x, last_y = np.where(is_safe, secant, (low + high) / 2), x, y
+        if not is_open.all():
+            state = np.array([x, last_x, last_y, low, high, target, *known])
+            rows, (x, last_x, last_y, low, high, target, *known) = rows[is_open], state[:, is_open]
+    return found

@@ -1,27 +1,18 @@
-"""Cut scores and levels: where each student of a group truly stands, with no norms.
-
-Every chance is averaged over the curves of true scores that the group could have. A large group
-gets the fitted `Prior` and its rivals. A small one gets normal curves of every mean and SD. So does
-one that was picked by this same score, as the students near a cut are: it is then weighed as a
-slice of a wider group.
-"""
+"""Cut scores and levels: where each student of a group truly stands, with no norms."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, softmax
 
 from prxl.accuracy.distinct import distinct
 from prxl.accuracy.error_scale import ErrorScale
 from prxl.accuracy.group_bands import GROUP_LEVEL
-from prxl.accuracy.group_prior import Prior, middles
 from prxl.accuracy.group_shares import GroupShare
 from prxl.accuracy.observed import half_width
-from prxl.accuracy.picking import FEWEST_FITTED, has_an_edge
+from prxl.accuracy.possible_groups import PossibleGroups
 from prxl.accuracy.ranked_test import Call
 from prxl.accuracy.sem_checks import screened_sems
-from prxl.accuracy.standing import Standing
 from prxl.core.arrays import (
     Array,
     Numbers,
@@ -48,22 +39,6 @@ _MISFIT = 0.003
 _RESULTS_AT_ONCE = 256
 # With whole scores and no more than this SEM, rounding alone would move a share by 3 points.
 _COARSE_SEM = 2
-# Five cells to an SEM leave a chance within .002 of its integral.
-_CELLS_AN_SEM, _FEWEST_CELLS, _MOST_CELLS, _REACH = 5, 200, 2000, 6
-
-# These describe the wider group that a picked list may be a slice of, in SEMs.
-# A whole grade's SD: at a reliability of .9, and from .4 to .97.
-_USUAL_SD, _WHOLE_SDS = 3.0, np.linspace(0.8, 6, 14)
-# A thin slice says little of that SD, so it is taken to be within about this of the usual one.
-_SD_DOUBT = 0.7
-_WHOLE_MEANS = np.linspace(-15, 15, 61)
-# The odds that a list was cut off below, and likewise above, before its scores are seen,
-# and the least share of a whole grade that it may be.
-_PICKED_ODDS, _THINNEST_SLICE = 0.1, 0.005
-# A larger group counts as this many students, or one curve of the coarse grid would take all the
-# weight.
-_MOST_COUNTED = 150
-_TINY = np.finfo(float).tiny
 
 
 class TrueCounts(NamedTuple):
@@ -96,17 +71,26 @@ class Levels:
 
     `over` has each student's chance of a true score at or over each cut, and `at` that of each
     level, from the lowest. `counts_over` and `counts_at` are the same for the group. A student
-    with no cuts only helps to show where the group lies. `sides` are as in `ErrorScale.standing`.
+    with no cuts only helps to show where the group lies. `sides` are as in `ErrorScale.standing`,
+    and `doubts_bend` as in `PossibleGroups.of`.
     """
 
-    def __init__(self, scores: Array, sems: Array, cuts: Array, sides: Array | float = 0) -> None:
+    def __init__(
+        self,
+        scores: Array,
+        sems: Array,
+        cuts: Array,
+        sides: Array | float = 0,
+        *,
+        doubts_bend: bool = False,
+    ) -> None:
         has_score = ~np.isnan(scores + sems)
         results = np.array(np.broadcast_arrays(scores, sems, sides))
         everyone = results[:, has_score]
         if not self.can_place(everyone[0]):
             raise NotAvailableError(TOO_FEW_TO_PLACE)
         scale = ErrorScale(scores[has_score], sems[has_score], may_be_cut_off=True)
-        groups = PossibleGroups.of(scale, scale.standing(*everyone))
+        groups = PossibleGroups.of(scale, scale.standing(*everyone), doubts_bend=doubts_bend)
         if not (everyone[0] % 1).any() and np.median(everyone[1]) <= _COARSE_SEM:
             # A test with no error would report a true 21.6 as 22, which is at a cut of 22.
             cuts = np.ceil(cuts) - 0.5
@@ -212,81 +196,3 @@ def _levels(scores: Numbers, sems: Numbers, cuts: Numbers) -> Levels:
     levels = Levels(values, errors, np.broadcast_to(rows, (len(values), rows.shape[1])))
     refuse_distant_cuts(values, rows)
     return levels
-
-
-class PossibleGroups(NamedTuple):
-    """Curves of true scores on the error scale, each with one of the `weights`.
-
-    Each has a row of `masses`, in the cells between `edges`.
-    """
-
-    edges: Array
-    masses: Array
-    weights: Array
-
-    @classmethod
-    def of(cls, scale: ErrorScale, everyone: Standing) -> "PossibleGroups":
-        """From each student's result."""
-        results, students = everyone.tallied(20)
-        points = everyone.points
-        start, end = points.min() - _REACH, points.max() + _REACH
-        cells = int(np.clip(_CELLS_AN_SEM * (end - start), _FEWEST_CELLS, _MOST_CELLS))
-        edges, unit = np.linspace(start, end, cells + 1), max(points.std(), _USUAL_SD)
-        in_sds = Standing(*(np.array(everyone) - [[points.mean()], [points.mean()], [0]]) / unit)
-        if points.size < FEWEST_FITTED or has_an_edge(in_sds):
-            return _normal_curves(results, students, edges, scale)
-        masses = softmax(Prior.fit(results, students).rivals(middles(edges)), axis=1)
-        return cls(edges, masses, np.full(len(masses), 1 / len(masses)))
-
-    def chances_over(self, results: Standing, cuts: Array) -> Array:
-        """By result, cut and curve, the chance of a true score over each result's row of cuts."""
-        likelihood = softmax(results.log_likelihood(middles(self.edges)), axis=1)
-        width, tops = self.edges[1] - self.edges[0], self.edges[1:]
-        over = likelihood[:, None] * ((tops - cuts[..., None]) / width).clip(0, 1)
-        return over @ self.masses.T / (likelihood @ self.masses.T).clip(_TINY)[:, None]
-
-
-def _normal_curves(
-    results: Standing, students: Array, edges: Array, scale: ErrorScale
-) -> PossibleGroups:
-    """They are normal in the scores themselves, with flat priors on the mean and the SD."""
-    students = students * min(1, _MOST_COUNTED / students.sum())
-    points, size = scale.evenly(results.points), students.sum()
-    centre = np.average(points, weights=students)
-    spread = max(np.sqrt(np.average((points - centre) ** 2, weights=students)), 1)
-    logs = results.log_likelihood(middles(edges))
-    likelihood = np.exp(logs - logs.max(axis=1, keepdims=True))
-    # The outer cells take the tails, which matter to a student at a floor or a ceiling.
-    bounds = np.r_[-np.inf, scale.evenly(edges[1:-1]), np.inf]
-
-    def weighed(means: Array, sds: Array) -> tuple[Array, Array]:
-        under = ndtr((bounds - means[:, None, None]) / sds[:, None]).reshape(-1, bounds.size)
-        masses, area = np.diff(under, axis=1), (means[1] - means[0]) * (sds[1] - sds[0])
-        return masses, students @ np.log((likelihood @ masses.T).clip(_TINY)) + np.log(area)
-
-    own, as_whole = weighed(
-        centre + spread * np.linspace(-4, 4, 13) / np.sqrt(size),
-        spread * (1 + 10 / np.sqrt(size)) * np.arange(0.5, 40) / 40,
-    )
-    wider, as_slice = weighed(centre + _WHOLE_MEANS, _WHOLE_SDS)
-    as_slice += _log_odds_of_a_slice(results, students, middles(edges), wider)
-    as_slice += np.tile(-(((_WHOLE_SDS - _USUAL_SD) / _SD_DOUBT) ** 2) / 2, _WHOLE_MEANS.size)
-    weights = softmax(np.r_[as_whole, as_slice])
-    counts = weights > 1e-6
-    masses = np.vstack([own, wider])[counts]
-    return PossibleGroups(edges, masses, weights[counts] / weights[counts].sum())
-
-
-def _log_odds_of_a_slice(results: Standing, students: Array, true: Array, masses: Array) -> Array:
-    """How much likelier each curve makes the results, if all beyond one end or both were left out.
-
-    A cut-off could lie at any percentile. The chance that it lies just past the last student who
-    was kept is thus about one student's share of the group.
-    """
-    size, half_step = students.sum(), np.diff(np.unique(results.points)).min(initial=1) / 2
-    error = np.average(results.error, weights=students)
-    ends = results.low.min() - half_step, results.high.max() + half_step
-    under, upto = (masses @ ndtr((end - true) / error) for end in ends)
-    kept = np.array([1 - under, upto, upto - under]).clip(_TINY)
-    odds = [[1], [1], [2]] * np.log(_PICKED_ODDS * kept / size) - size * np.log(kept)
-    return np.logaddexp.reduce(np.where(kept > _THINNEST_SLICE, odds, -np.inf))

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
+from scipy.special import ndtr, softmax
 
-from prxl.accuracy.distinct import distinct, each_distinct
+from prxl.accuracy.distinct import each_distinct
 from prxl.accuracy.error_scale import ErrorScale
-from prxl.accuracy.group_prior import EVEN_SHARES, NODES, Prior
+from prxl.accuracy.group_prior import Prior, middles, quantiles_in_cells
 from prxl.accuracy.observed import ONE_SD_LEVEL, Band, half_width
 from prxl.accuracy.ranked_test import RankedTest
 from prxl.accuracy.sem_checks import sem_domain, unexplained, usable_sems
+from prxl.accuracy.standing import Standing
 from prxl.core.arrays import (
     Array,
     Numbers,
@@ -32,7 +33,12 @@ from prxl.core.errors import NotAvailableError, UnreadableError
 from prxl.core.screening import refuse_stray
 
 FEWEST_PEERS = 10
-_PEER_SHARES, _GRID = ndtr(np.linspace(-4, 4, 49)), 601
+# The cells of true score: so many to a student's posterior SD, out to so many SDs.
+_CELLS_AN_SD, _REACH, _MOST_CELLS = 5, 4.5, 2000
+# In usual SEMs. One student with a still smaller SEM should not slow the rest.
+_NARROWEST_ERROR = 0.25
+# Keeps a count that is certain from dividing by zero.
+_LEAST_VARIANCE = 1e-4
 
 
 class LocalTest(RankedTest):
@@ -55,23 +61,23 @@ class LocalTest(RankedTest):
         scores, sems = one_each(scores=(scores, FINITE), sems=(sems, POSITIVE))
         self._scale = ErrorScale(scores, sems)
         sems = np.where(np.isnan(sems), self._scale.usual_sem(scores), sems)
-        (scores, sems), _, students = distinct(np.array([scores, sems])[:, ~np.isnan(scores)])
-        self.size = float(students.sum())
-        if self.size < FEWEST_PEERS or np.ptp(scores) == 0:
+        is_known = ~np.isnan(scores)
+        self._scores, self.size = np.sort(scores[is_known]), float(is_known.sum())
+        if self.size < FEWEST_PEERS or np.ptp(self._scores) == 0:
             raise NotAvailableError(
                 f"It is too small to rank within, which takes {FEWEST_PEERS} students whose scores "
                 "are not all the same."
             )
         self.lowest_rank, self.highest_rank = 0.5 / self.size, 1 - 0.5 / self.size
-        self._scores, self._upto = scores, np.append(0, students.cumsum())
-        results = self._scale.standing(scores, sems)
-        self._prior = Prior.fit(results, students)
-        # The grid follows the students, so a stray score cannot thin it out.
-        true = self._prior.quantiles(results, _PEER_SHARES)
-        places = np.linspace(0, true.size - 1, _GRID)
-        self._grid = np.unique(np.interp(places, np.arange(true.size), np.sort(true, axis=None)))
-        under = np.array([np.interp(self._grid, each, _PEER_SHARES) for each in true])
-        self._count, self._count_variance = students @ under, students @ (under * (1 - under))
+        results, students = self._scale.standing(scores[is_known], sems[is_known]).tallied(100)
+        prior = Prior.fit(results, students)
+        self._edges = _cell_edges(results, prior)
+        self._true = middles(self._edges)
+        self._log_prior = prior.log_density(self._true)
+        # At each cell: how many students are in it, and the mean and variance of the number below.
+        masses, under = self._posterior(results)
+        self._in_cell, self._count = students @ masses, students @ under
+        self._variance = students @ (under * (1 - under))
 
     def covers(self, score: Numbers) -> NDArray[np.bool_]:
         return np.isfinite(as_floats("score", score))
@@ -86,7 +92,7 @@ class LocalTest(RankedTest):
         """The share below the score, plus half of the share at it."""
         (score,) = floats(score)
         below, upto = (self._scores.searchsorted(score, side) for side in ("left", "right"))
-        ranks = np.round((self._upto[below] + self._upto[upto]) / 2 / self.size, 14)
+        ranks = np.round((below + upto) / 2 / self.size, 14)
         return np.where(np.isnan(score), np.nan, ranks)
 
     def score_at(self, p: float) -> float:
@@ -101,12 +107,17 @@ class LocalTest(RankedTest):
 
         def end(score: Array, sem: Array, level: Array) -> Array:
             """The number below, at the band's upper end, or at its lower for a negative level."""
-            count, variance = self._others_below(score, sem, 0.5 + level * [0, 0.5])
-            luck = half_width(abs(level[:, 0])) * np.sqrt(variance[:, 0])
-            return count[:, 0] + np.sign(level[:, 0]) * np.hypot(count[:, 1] - count[:, 0], luck)
+            masses, _ = self._posterior(self._scale.standing(score[:, 0], sem[:, 0]))
+            shares = 0.5 + level * [0, 0.5]
+            true = quantiles_in_cells(masses, self._edges, shares)
+            median, far = (np.interp(true, self._true, self._count) - shares).T
+            # At their median, the student's own part of the variance is a quarter.
+            variance = np.interp(true[:, 0], self._true, self._variance) - 0.25
+            luck = half_width(abs(level[:, 0])) * np.sqrt(variance.clip(_LEAST_VARIANCE))
+            return median + np.sign(level[:, 0]) * np.hypot(far - median, luck)
 
         score, sem, level = np.broadcast_arrays(*students, level)
-        low, high = each_distinct(end, score, sem, [-level, level], nodes=NODES)
+        low, high = each_distinct(end, score, sem, [-level, level], nodes=self._true.size)
         # Only whole students can be below.
         low, high = (np.array([np.ceil(low), np.floor(high)]) + 0.5) / self.size
         rank = self.rank(score)
@@ -125,21 +136,31 @@ class LocalTest(RankedTest):
         fewest = np.floor(np.round(cut * self.size - 0.5, 9)) + 1
 
         def integrate(score: Array, sem: Array, fewest: Array) -> Array:
-            count, variance = self._others_below(score, sem, EVEN_SHARES)
-            return ndtr((count - fewest + 0.5) / np.sqrt(variance)).mean(axis=1)
+            masses, under = self._posterior(self._scale.standing(score[:, 0], sem[:, 0]))
+            # In a large group the cut falls inside one cell, so the others there add their doubt.
+            variance = self._variance - under * (1 - under) + (self._in_cell - masses) ** 2 / 6
+            lead = (self._count - under - fewest + 0.5) / np.sqrt(variance.clip(_LEAST_VARIANCE))
+            return (masses * ndtr(lead)).sum(axis=1).clip(max=1)
 
-        return each_distinct(integrate, *self._with_sem(score, sem), fewest, nodes=EVEN_SHARES.size)
+        return each_distinct(integrate, *self._with_sem(score, sem), fewest, nodes=self._true.size)
 
     def _with_sem(self, score: Numbers, sem: Numbers) -> tuple[Array, ...]:
         (score,) = floats(score)
         return floats(score, self._scale.usual_sem(score) if sem is None else sem)
 
-    def _others_below(self, score: Array, sem: Array, shares: Array) -> tuple[Array, Array]:
-        """The mean and variance of the number of others below some quantiles of each true score."""
-        true = self._prior.quantiles(self._scale.standing(score[:, 0], sem[:, 0]), shares)
-        count = np.interp(true, self._grid, self._count) - shares
-        variance = np.interp(true, self._grid, self._count_variance) - shares * (1 - shares)
-        return count, np.maximum(variance, 1e-4)
+    def _posterior(self, results: Standing) -> tuple[Array, Array]:
+        """By result and cell, the chance of a true score in the cell, and under its middle."""
+        masses = softmax(results.log_likelihood(self._true) + self._log_prior, axis=1)
+        return masses, masses.cumsum(axis=1) - masses / 2
+
+
+def _cell_edges(results: Standing, prior: Prior) -> Array:
+    """They span both the results and the prior, since a capped result may lie anywhere in that."""
+    points, sd = results.points, min(prior.spread, 1)
+    width = min(sd, max(results.error.min(), _NARROWEST_ERROR)) / _CELLS_AN_SD
+    start = min(points.min() - _REACH * sd, prior.centre - _REACH * prior.spread)
+    end = max(points.max() + _REACH * sd, prior.centre + _REACH * prior.spread)
+    return np.linspace(start, end, min(int((end - start) / width), _MOST_CELLS) + 1)
 
 
 class LocalRanks(NamedTuple):

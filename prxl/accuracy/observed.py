@@ -7,9 +7,9 @@ from scipy.special import ndtr, ndtri
 
 from prxl.accuracy.model import TINY, error_sd
 from prxl.core.arrays import Array, Numbers, Result, elementwise, floats
+from prxl.core.bivariate import both_below
 from prxl.core.domains import CLOSED_PROPORTION, PROPORTION, RELIABILITY, choose
 from prxl.core.errors import OutOfRangeError
-from prxl.core.quadrature import gauss_legendre, in_blocks
 
 ChanceMethod = Literal["true", "regressed", "retest"]
 # The vendors' band is no calibrated probability, so it gives no chance.
@@ -119,19 +119,10 @@ def cut_chance(
 
 
 def _chance_given_range(first: Array, second: Array, cut: Array, correlation: Array) -> Array:
-    """Pr{B > cut | A is between two ends}, for standard normals, by Plackett's integral."""
-    points, weights = gauss_legendre(96)
-
-    def integrate(first: Array, second: Array, cut: Array, angle: Array) -> Array:
-        sine, squared_cosine = np.sin(angle * points), np.cos(angle * points) ** 2
-        ends = [
-            np.exp(-((end - cut * sine) ** 2) / (2 * squared_cosine)) for end in (first, second)
-        ]
-        return (angle * np.exp(-(cut**2) / 2) * (ends[0] - ends[1])) @ weights / (2 * np.pi)
-
-    excess = in_blocks(integrate, first, second, cut, np.arcsin(correlation), nodes=points.size)
+    """Pr{B > cut | A is between two ends}, for standard normals."""
+    both = both_below(second, -cut, -correlation) - both_below(first, -cut, -correlation)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.clip(ndtr(-cut) + excess / (ndtr(second) - ndtr(first)), 0, 1)
+        return np.minimum(abs(both / (ndtr(second) - ndtr(first))), 1)
 
 
 @elementwise(rel=RELIABILITY, first=PROPORTION, second=PROPORTION, rel_2=RELIABILITY)

@@ -55,7 +55,7 @@ def roster_prior(
     """`Prior.fit`, for results in the norms' SDs, or None where the norms must stay."""
     if students.sum() < FEWEST_FITTED:
         return None, Basis.FEW
-    prior = _unless_edged(results, students, likelihood)
+    prior = fit_unless_edged(results, students, likelihood)
     is_whole = prior and abs(prior.centre) <= FURTHEST_MEAN
     return (prior, Basis.ROSTER) if is_whole else (None, Basis.PICKED)
 
@@ -63,12 +63,13 @@ def roster_prior(
 def has_an_edge(results: Standing) -> bool:
     """Whether students were picked by a result that each has, such as the best of their tests."""
     results, students = results.at(~np.isnan(results.low)).tallied(100)
-    return students.sum() >= FEWEST_FITTED and not _unless_edged(results, students, None)
+    return students.sum() >= FEWEST_FITTED and not fit_unless_edged(results, students)
 
 
-def _unless_edged(
-    results: Standing, students: Array, likelihood: LogLikelihood | None
+def fit_unless_edged(
+    results: Standing, students: Array, likelihood: LogLikelihood | None = None
 ) -> Prior | None:
+    """`Prior.fit`, or None if the results stop more sharply than a whole group's would."""
     ends = np.concatenate([results.low, results.high])
     if np.ptp(ends[np.isfinite(ends)]) < _NARROWEST_SPAN:
         return None

@@ -18,10 +18,16 @@ def both_below(first: ArrayLike, second: ArrayLike, correlation: ArrayLike) -> A
     >>> round(float(both_below(0, 0, 0.5)), 6)
     0.333333
     """
-    h, k = (np.clip(limit, -_FAR, _FAR) for limit in (first, second))
-    h, k = (np.where(abs(limit) < _NEAR_ZERO, _NEAR_ZERO, limit) for limit in (h, k))
-    r = np.clip(correlation, -1, 1)
+    h, k = _usable(first), _usable(second)
+    r = np.minimum(np.maximum(correlation, -1), 1)
     root = np.maximum(np.sqrt((1 - r) * (1 + r)), _NEAR_ZERO)
     with np.errstate(over="ignore"):
         wedges = owens_t(h, (k - r * h) / (h * root)) + owens_t(k, (h - r * k) / (k * root))
-    return np.clip((ndtr(h) + ndtr(k) - ((h < 0) != (k < 0))) / 2 - wedges, 0, 1)
+    both = (ndtr(h) + ndtr(k) - ((h < 0) != (k < 0))) / 2 - wedges
+    return np.minimum(np.maximum(both, 0), 1)
+
+
+def _usable(limit: ArrayLike) -> Array:
+    # On one value, np.clip would take longer than all the rest.
+    limit = np.minimum(np.maximum(limit, -_FAR), _FAR)
+    return np.where(abs(limit) < _NEAR_ZERO, _NEAR_ZERO, limit)

@@ -21,6 +21,20 @@ def test_a_small_group_has_the_chances_of_a_normal_prior_with_flat_mean_and_sd()
     assert prxl.level_chance(scores, 25, 2430)[:, 0] == pytest.approx(right, abs=0.003)
 
 
+@pytest.mark.parametrize("size", [40, 5_000])
+def test_a_real_outlier_is_not_dragged_back_to_an_even_group(size):
+    scores = np.append(np.random.default_rng(1).normal(500, 16, size).round(), 600)
+    assert prxl.level_chance(scores, 10, 575)[-1, 0] > 0.9
+
+
+@pytest.mark.parametrize(("lowest", "on_last"), [(2405, 90), (2420, 60)])
+def test_the_last_score_of_a_picked_list_is_not_taken_for_a_ceiling(lowest, on_last):
+    scores = np.append(np.arange(lowest, 2429).repeat(60), np.full(on_last, 2429))
+    # By Kelley's formula, in a grade with a mean of 2420 and a reliability of .9.
+    right = ndtr((2420 + 0.9 * (scores - 2420) - 2430) / (25 * np.sqrt(0.9)))
+    assert prxl.level_chance(scores, 25, 2430)[:, 0] == pytest.approx(right, abs=0.1)
+
+
 def test_the_reference_groups(shared):
     folder = shared / "reference/levels"
     plain, shares = (pd.read_csv(folder / name) for name in ("levels.csv", "levels_share.csv"))

@@ -102,3 +102,8 @@ def test_an_inverse_is_the_same_alone_as_among_others(chance, tolerance, reliabi
     ):
         alone = [inverse(*case) for case in cases]
         assert_allclose(alone, inverse(*np.transpose(cases)), rtol=0, atol=1e-10)
+
+
+def test_on_a_perfect_test_a_ranges_chance_is_its_share_over_the_cut():
+    ends, cuts = [0.50001, 0.7, 1], [0.5, 0.65, 0.5001]
+    assert_allclose(prxl.cut_chance(1, 0.5, cuts, range_end=ends), [1, 0.25, 0.9998], atol=1e-9)

@@ -9,16 +9,16 @@ from tests.support import ROOT
 FALL, SPRING = "Fall 2026-2027", "Spring 2026-2027"
 
 
-def grade(random, size, *, sd=4.8, ahead=0.0, mean=200):
+def grade(random, size, *, sd=4.8, ahead=0.0, mean=200, slope=-0.1):
     """Whole scores like MAP's. The projection is the mean gain of those with the same first score.
 
     True gains beat it by `ahead`. `again` is the verdict when both tests are sat a second time.
     """
     true, (sem, sem_2) = random.normal(mean, 14, size), random.uniform(2.9, 3.7, (2, size)).round(1)
-    gain = random.normal(9 + ahead - 0.1 * (true - mean), sd)
+    gain = random.normal(9 + ahead + slope * (true - mean), sd)
     first, first_again = np.rint(random.normal(true, sem, (2, size)))
     second, second_again = np.rint(random.normal(true + gain, sem_2, (2, size)))
-    projection = np.rint(9 - 0.147 * (first - mean))
+    projection = np.rint(9 + round(slope - 0.047, 3) * (first - mean))
     given = {"first": first, "second": second, "projection": projection, "sem": sem, "sem_2": sem_2}
     hidden = {"truly": gain >= projection, "again": second_again - first_again >= projection}
     return pd.DataFrame(given | hidden)

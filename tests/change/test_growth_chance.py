@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import ndtr
 
 from prxl import InputError
 from prxl.accuracy.growth import Growth, growth_chance, margins
@@ -35,6 +36,33 @@ def test_students_picked_for_low_first_scores_get_no_credit_for_their_bad_luck()
     random = np.random.RandomState(2)
     students = judged(grade(random, 800).nsmallest(200, "first") for _ in range(25))
     assert abs(students.error.mean()) < 0.03
+
+
+def test_chances_come_true_where_gains_fall_steeply_with_the_first_score():
+    random = np.random.RandomState(7)
+    students = judged(grade(random, 400, sd=3.5, ahead=2, slope=-0.3) for _ in range(25))
+    assert abs(students.error.mean()) < 0.025
+
+
+def test_a_small_class_with_one_target_score_gets_nearly_the_exact_chances():
+    random, gaps = np.random.RandomState(8), []
+    for group in (grade(random, 20) for _ in range(40)):
+        first, second, _, sem, sem_2 = group[GIVEN].to_numpy().T
+        # By the simulation's own model: the true gain, given both scores.
+        left = 1 / (1 / 14**2 + 1 / sem**2)
+        start = left / sem**2 * (first - 200)
+        total, shared = 0.81 * left + 4.8**2 + sem_2**2, 4.8**2 - 0.09 * left
+        gain = 9 - 0.1 * start + shared / total * (second - 209 - 0.9 * start)
+        sd = np.sqrt(0.01 * left + 4.8**2 - shared**2 / total)
+        found = growth_chance(first, second, 212 - first, sem, sem_2)
+        gaps.append(found - ndtr((gain - 212 + first) / sd))
+    assert np.sqrt(np.mean(np.square(gaps))) < 0.09
+
+
+def test_a_target_score_is_no_code_for_a_student_who_is_far_from_it():
+    first, second, _, sem, sem_2 = grade(np.random.RandomState(9), 2_000)[GIVEN].to_numpy().T
+    chances = growth_chance(first, second, 225 - first, sem, sem_2)
+    assert chances[second < 190].max() < 0.001
 
 
 @pytest.mark.parametrize("ahead", [-7, 0, 7])
