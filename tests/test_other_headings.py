@@ -1,5 +1,7 @@
 """Subjects, grades and years under other headings than those. All the data are made up."""
 
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -73,7 +75,9 @@ def test_terms_may_not_run_backwards_or_over_unlike_spans():
 
 def test_a_blank_in_the_later_term_is_filled_from_the_first_unless_it_ends_a_programme():
     rows = results(24, Term=["Fall", "Spring"])
-    rows = rows.assign(School=np.repeat(["North", "South"], 24), ELL="Y", Home="Spanish")
+    rows = rows.assign(
+        School=np.repeat(["North", "South"], 24), ELL=np.repeat(["Y", "Former"], 24), Home="Spanish"
+    )
     rows.loc[1, ["School", "ELL"]] = None
     rows.loc[rows["Term"] == "Spring", "Home"] = None
     found = change_report(rows, **TERMS, **RANKS, summarize="School", keep="ELL", language="Home")
@@ -95,7 +99,8 @@ def test_a_blank_in_the_later_term_is_filled_from_the_first_unless_it_ends_a_pro
     ],
 )
 def test_a_letter_says_which_of_a_childs_results_is_which(heading, values, options, tmp_path):
-    rows = results(12, **{heading: values if "Math" in values else values[::-1]}).assign(PR=50)
+    rows = results(12, **{heading: values if "Math" in values else values[::-1]})
+    rows.loc[rows.index[-2:], "PR"] = 50
     report(rows, tmp_path / "out.xlsx", **RANKS, **options)
     letter = cells(tmp_path / "out.xlsx", "Letters")[-1].split("\n\n")
     assert [each.partition(". ")[0] for each in letter] == [
@@ -122,3 +127,44 @@ def test_students_are_paired_though_their_year_group_goes_up():
     rows = results(12, Term=["Spring", "Fall"]).drop(columns="Grade").assign(Year=[3, 4] * 12)
     terms = TERMS | {"first": "Spring", "second": "Fall"}
     assert change_report(rows, **terms, **RANKS, match="Year").presence["Both terms"] == 12
+    with pytest.raises(
+        InputError, match='"Fall 4" in row 2 with "Spring 3" in row 1, which is ear'
+    ):
+        change_report(rows, **TERMS, **RANKS, match="Year")
+
+
+@pytest.mark.parametrize("heading", ["Year", "Grade"])
+def test_each_of_a_students_two_grades_is_paired_with_itself(heading):
+    rows = results(12, Stage=[3, 4], Term=["Fall", "Spring"]).drop(columns="Grade")
+    found = change_report(rows.rename(columns={"Stage": heading}), **TERMS, **RANKS, match=heading)
+    assert found.presence["Both terms"] == 24
+
+
+@pytest.mark.parametrize(
+    ("terms", "years"),
+    [
+        (["09/10/2026", "04/05/2027"], {}),
+        (["Spring 2026", "Fall 2026"], {"School Year": ["2025-26", "2026-27"] * 12}),
+        (["Summer 2026-27", "Fall 2026-27"], {}),
+        (["Fall", "Winter"], {"Year": [2026, 2026, 2026, 2027] * 6}),
+    ],
+)
+def test_terms_that_run_forwards_are_paired(terms, years):
+    rows, named = results(12, Term=terms).assign(**years), {"first": terms[0], "second": terms[1]}
+    assert change_report(rows, **TERMS | named, **RANKS).presence["Both terms"] == 12
+
+
+def test_a_sentence_names_no_class_teacher_or_year_group_as_if_it_were_the_test():
+    classes = results(12, Course=["Band", "Biology"]).assign(PR=np.repeat(range(40, 52), 2))
+    taught, years = results(12, Teacher=["Lee", "Ray"]), results(12, Year=[3, 4]).assign(Grade="B")
+    for rows, options in ((classes, {}), (taught, {"compare": "Teacher"}), (years, {})):
+        said = report(rows, **RANKS, **options).students["Sentence for parents"]
+        assert not said.str.contains("This result is for").any()
+
+
+def test_a_letter_goes_through_each_school_year_from_its_fall(tmp_path):
+    rows = results(12, Term=["Spring", "Fall"], **{"School Year": [2027, 2026]})
+    report(rows, tmp_path / "out.xlsx", **RANKS)
+    letter = cells(tmp_path / "out.xlsx", "Letters")[-1]
+    terms = re.findall(r"result is for (.*?)\.", letter)
+    assert terms == ["Fall 2026", "Spring 2026", "Fall 2027", "Spring 2027"]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from prxl.accuracy.levels import MOST_CUTS
 from prxl.core.errors import UnreadableError
 from prxl.core.typed import has_digit, is_wording, read_number
-from prxl.tables.cells import as_text, held_in
+from prxl.tables.cells import Cell, as_text, held_in, is_blank
+from prxl.tables.grouping import marked
 from prxl.tables.header import likeliest_header
 from prxl.tables.headings import (
     group_kind,
@@ -43,7 +44,7 @@ _FROM = re.compile(
     r"(>=|≥|from|between|atleast|atorabove|(more|greater|higher)thanorequalto)?#"
     r"(\+|-hoss|(and|or|&)(above|over|up|higher|more|greater))?"
 )
-_SAYS_NOTHING = re.compile(r"[\s*†.()\[\]]|points|pts")
+_SAYS_NOTHING = re.compile(r"[\s*†.()\[\]%]|(?<=#)l\b|\b(points|pts|marks|rit|wcpm)\b")
 
 
 class CutTable(NamedTuple):
@@ -81,10 +82,10 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
     keys = {*map(table.position, ours), *school_columns(header)}
     free = [at for at, name in enumerate(header) if name and at not in keys]
     free = [at for at in free if not may_part_tests(header[at])]
-    scored = _columns_of_scores(table, [at for at in free if not is_norm_group(header[at])])
-    # A level's own name may end as a heading of names does, as in Meets Grade Level.
+    scored = [at for at in free if not is_norm_group(header[at]) and _states_scores(table, at)]
     labels = [at for at in free if is_descriptor(header[at]) and at not in scored]
-    figures = [header[at] for at in scored]
+    worded = [] if labels else [at for at in free if _words_a_score(table, at, scored)]
+    figures = [header[at] for at in free if at in (*scored, *worded)]
     highs = list(filter(_HIGH.fullmatch, figures))
     has_highs = bool(highs) and (bool(labels) or _has_an_end(table, figures, highs))
     ends = [name for name in figures if _LEVEL_END.fullmatch(name) or (has_highs and name in highs)]
@@ -95,7 +96,7 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
             (name if is_wording(name) else f"Level {name}", _of_one_level(whole, key))
             for key, name in held_in(table.column(labels[0])).items()
         ]
-    elif figures and not labels:
+    elif figures and not labels and _name_levels(figures):
         listed = [
             (
                 level_name(_LOW.sub("", name) if has_highs else name),
@@ -114,29 +115,30 @@ def read_cut_table(file: TableFile, match: Sequence[str]) -> CutTable:
     return CutTable(starts, has_ranges, figures)
 
 
-def _columns_of_scores(table: Table, columns: list[int]) -> list[int]:
-    """Those that state scores, and any with unknown words round one, which must not be lost."""
-    texts = {at: list(held_in(table.column(at)).values()) for at in columns}
+def _states_scores(table: Table, at: int) -> bool:
+    texts = held_in(table.column(at)).values()
+    starts = set(map(_start, texts)) - {None}
+    if is_descriptor(table.header[at]):
+        return bool(starts - set(range(MOST_CUTS + 2)))
+    return bool(starts) or any(map(_NUMBER.match, texts))
 
-    def states_scores(at: int) -> bool:
-        starts = set(map(_start, texts[at])) - {None}
-        if is_descriptor(table.header[at]):
-            return bool(starts - set(range(MOST_CUTS + 2)))
-        return bool(starts) or any(map(_NUMBER.match, texts[at]))
 
-    scored = list(filter(states_scores, columns))
-    scores = [each for at in scored for text in texts[at] for each in _numbers_in(text)]
-    low, high = min(scores, default=inf), max(scores, default=-inf)
+def _words_a_score(table: Table, at: int, scored: list[int]) -> bool:
+    """Whether unknown words stand round a number like each row's scores. It must not be lost."""
 
-    def has_a_score(text: str) -> bool:
-        # A smaller number may be a level's own.
-        return any(
-            max(2 * low - high, MOST_CUTS + 2) <= n <= 2 * high - low for n in _numbers_in(text)
-        )
+    def is_near(cell: Cell, *others: Cell) -> bool:
+        scores = [each for other in others for each in _numbers_in(as_text(other))]
+        low, high = min(scores, default=inf), max(scores, default=-inf)
+        return any(2 * low - high <= each <= 2 * high - low for each in _numbers_in(as_text(cell)))
 
-    return [
-        at for at in columns if at in scored or (texts[at] and all(map(has_a_score, texts[at])))
-    ]
+    is_given = ~marked(is_blank, table.column(at))
+    return set(marked(is_near, *map(table.column, [at, *scored]))[is_given]) == {True}
+
+
+def _name_levels(headings: list[str]) -> bool:
+    """Meets Grade Level may name one among its like. A Score Range or a Lexile Band does not."""
+    doubtful = list(filter(is_descriptor, headings))
+    return len(doubtful) != 1 and all(name.lower().endswith("level") for name in doubtful)
 
 
 def _has_an_end(table: Table, figures: list[str], highs: list[str]) -> bool:

@@ -70,6 +70,7 @@ is_name = _like(rf"{_PERSON}|({_PERSON})?(full|last|first|family|given|sur|fore)
 is_part_of_name = _like(rf"({_PERSON})?(last|first|family|given|sur|fore)name")
 _is_row_number = _like(r"|no|nr|number|row|index|seat|roll(no|number)?|case|rank|unnamed0|.*id")
 _is_school = _like(r"(current|home|testing)?(school|campus|building|site)(name)?")
+_has_a_place = _like(r".*(district|school|campus|class(?!if)|room|teacher).*")
 
 # These hold grades only if their cells do too: a Year may be 2026, and a Current Grade may be B+.
 may_be_grade = _like(
@@ -153,6 +154,11 @@ def is_occasion(heading: str) -> bool:
     """Whether the column says when a test was taken, so that its values go out of date."""
     is_window = group_kind(heading) in ("period", "window")
     return _is_year(heading) or is_window or bool(term_columns([heading]))
+
+
+def is_place(heading: str) -> bool:
+    """Whether the column says where a student is taught, or by whom."""
+    return (_is_school(heading) or _has_a_place(heading)) and not is_occasion(heading)
 
 
 def _is_year(heading: str) -> bool:

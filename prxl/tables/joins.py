@@ -47,8 +47,11 @@ def joined(table: Table, roster: Table, ids: Sequence[tuple[str, ...]]) -> Table
     keys += [_term_keys(table, roster, pair, notes) for pair in terms]
     for pair in _alike(table, roster, year_columns):
         years = mapped(_year_key, np.append(table.keys(pair[:1])[0], roster.keys(pair[1:])[0]))
-        # A bare 2027 could be either of two school years.
-        if len({"-" in key for key in set(years) if key}) == 1:
+        # A bare 2027 may be a calendar year, or either of two school years.
+        are_spans = {"-" in key for key in set(years) if key}
+        is_same = name_key(table.header[pair[0]]) == name_key(roster.header[pair[1]])
+        has_choice = is_same and len(held_in(roster.column(pair[1]))) > 1
+        if are_spans == {True} or (are_spans == {False} and has_choice):
             terms, keys = [*terms, pair], [*keys, years]
     places = {name_key(name): at for at, name in enumerate(table.header)}
     joining = {at for _, at in on + terms}

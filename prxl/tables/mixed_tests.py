@@ -12,11 +12,17 @@ from prxl.core.typed import is_figure
 from prxl.tables.cells import as_text, held_in
 from prxl.tables.file_columns import FileColumn
 from prxl.tables.grouping import Rows, numbered, varies
-from prxl.tables.headings import group_kind, is_norm_group, is_subtest, may_part_tests, names_a_test
+from prxl.tables.headings import (
+    group_kind,
+    is_norm_group,
+    is_place,
+    is_subtest,
+    may_part_tests,
+    names_a_test,
+)
 from prxl.tables.table import Table
 
 _LETTER_GRADE = re.compile(r"[a-fu][*+-]?|pass|fail|merit|distinction|")
-_PLACE = re.compile(r"class|teacher|school|campus|(home)?room", re.IGNORECASE)
 # A column with more values than this holds names or figures, and not tests.
 _MOST_TESTS = 30
 _ONE_TEST = "which may be different tests"
@@ -28,7 +34,7 @@ def refuse_mixed(
     """Refuse two values of one of some `columns`, in any group of rows. A blank is a value."""
     groups = list(groups)
     # A block's title may name its test, unless it says that it names a class or the like.
-    titled = [at for at in table.titled if at in table.spare and not _PLACE.match(table.header[at])]
+    titled = [at for at in table.titled if at in table.spare and not is_place(table.header[at])]
     for at in [*columns, *titled]:
         heading, (keys,) = table.header[at], table.keys([at])
         which = numbered(keys)[0]

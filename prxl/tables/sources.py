@@ -172,11 +172,14 @@ def with_named_columns(table: Table) -> Table:
 
 
 def _grades(table: Table) -> Iterator[int]:
-    """Where no column is headed as the grade, those that hold it all the same."""
-    for at in () if grade_columns(table.header) else columns_that(table.header, may_be_grade):
+    """Where no column that is headed as the grade holds it, those that do."""
+
+    def holds_grades(at: int) -> bool:
         keys = [key for key in map(value_key, table.sample(at)) if key]
-        if at not in table.figures and sum(map(is_grade, keys)) > _MOSTLY * len(keys):
-            yield at
+        return at not in table.figures and sum(map(is_grade, keys)) > _MOSTLY * len(keys)
+
+    if not any(map(holds_grades, grade_columns(table.header))):
+        yield from filter(holds_grades, columns_that(table.header, may_be_grade))
 
 
 def _misnamed(table: Table) -> Iterator[int]:

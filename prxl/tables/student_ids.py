@@ -173,9 +173,10 @@ def students_in(table: Table, *within: NDArray[Any]) -> tuple[Rows, Rows]:
     return numbered(students)
 
 
-def parts_sittings(table: Table, at: int, known: Sequence[int]) -> bool:
-    """Whether students come again under a column's other values, in rows alike in the `known`."""
-    pooled, apart = (len(students_in(table, *table.keys(c))[1]) for c in (known, [*known, at]))
+def parts_sittings(table: Table, known: Sequence[int], *columns: int) -> bool:
+    """Whether students come again under some columns' other values, where the `known` agree."""
+    keys = table.keys(known)
+    pooled, apart = (len(students_in(table, *keys, *table.keys(c))[1]) for c in ((), columns))
     return apart - pooled > _REPEATED * apart
 
 

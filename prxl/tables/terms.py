@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from math import nan
 from typing import TypeAlias
 
 from prxl.tables.grouping import Cells, Rows, parted
@@ -17,7 +18,7 @@ _SEASONS = {"fall": 1, "winter": 2, "spring": 3, "summer": 4}
 _OTHER_NAMES = {"autumn": "fall", "boy": "fall", "moy": "winter", "eoy": "spring"}
 _OTHER_NAME = re.compile(r"autumn|(?<![a-z])[bme]oy(?![a-z])")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d")
-_GRADE = re.compile(r"(gr(ade)?|y(ea)?r?)?(0?\d|1[0-3]|[pt]?k|kg|r)(st|nd|rd|th)?")
+_GRADE = re.compile(r"(gr(ade)?|y(ea)?r?)?((?P<number>0?\d|1[0-3])|[pt]?k|kg|r)(st|nd|rd|th)?")
 
 
 def is_grade(key: str) -> bool:
@@ -48,8 +49,14 @@ def row_for(key: Sequence[str], listed: Collection[tuple[str, ...]]) -> tuple[st
 
 def school_year(key: str) -> str:
     """Such as "26-27" for Fall 2026-2027, or nothing."""
-    found = _SCHOOL_YEAR.search(key)
+    found = None if _DAY_AND_MONTH.match(key) else _SCHOOL_YEAR.search(key)
     return "-".join(found.groups()) if found and int(found[2]) == int(found[1]) + 1 else ""
+
+
+def grade_number(key: str) -> float:
+    """A grade that has a number, or else NaN."""
+    found = _GRADE.fullmatch(key)
+    return float(found["number"] or nan) if found else nan
 
 
 def year_of(term: str) -> int | None:
@@ -62,20 +69,20 @@ def year_of(term: str) -> int | None:
 
 def when(term: str, *, is_day_first: bool = False, is_december: bool = False) -> Time:
     """What to sort terms, years or dates by. Winter 2026 ends that year if it `is_december`."""
+    season = min((_SEASONS[name] for name in seasons_in(term)), default=0)
     # The year counts first, even in a date such as 9/15/2026.
     numbers = [int(each) for each in sorted(re.findall(r"\d+", term), key=lambda n: len(n) != 4)]
-    if not (season := min((_SEASONS[name] for name in seasons_in(term)), default=0)):
-        if _DAY_AND_MONTH.match(term):
-            one, other, year = map(int, re.findall(r"\d+", term)[:3])
-            numbers[:3] = (year, other, one) if is_day_first else (year, one, other)
-        return 0, 0, tuple(numbers)
     # Autumn 2 is the second half of a term.
     parts, years = tuple(n for n in numbers if n < 10), [n for n in numbers if n >= 10]
-    if not years:
-        return 0, season, parts
-    # Spring 2027 is in the school year that began in 2026, as Spring 2026-27 is.
-    names_its_start = len(years) > 1 or season <= (2 if is_december else 1)
-    return years[0] % 100 - (not names_its_start), season, parts
+    if span := school_year(term):
+        return int(span[:2]), season, parts
+    if season and years:
+        # Spring 2027 is in the school year that began in 2026, as Spring 2026-27 is.
+        return years[0] % 100 - (season > (2 if is_december else 1)), season, parts
+    if _DAY_AND_MONTH.match(term):
+        one, other, year = map(int, re.findall(r"\d+", term)[:3])
+        numbers[:3] = (year, other, one) if is_day_first else (year, one, other)
+    return 0, season, tuple(numbers)
 
 
 def runs_backwards(first: str, second: str) -> bool:
@@ -83,7 +90,8 @@ def runs_backwards(first: str, second: str) -> bool:
     start, end = year_of(first), year_of(second)
     if not (start and end) or bool(school_year(first)) != bool(school_year(second)):
         return False
-    has_seasons = all(map(seasons_in, (first, second)))
+    # A summer may be listed with the year before it, or the year after.
+    has_seasons = all(set(seasons_in(term)) - {"summer"} for term in (first, second))
     return end < start or bool(school_year(first) and has_seasons and when(second) < when(first))
 
 
@@ -97,10 +105,12 @@ def day_orders(dates: Iterable[str]) -> list[bool]:
 
 def in_time_order(terms: Collection[str]) -> list[str]:
     """One column's terms or dates, from the earliest. Together they show how to read each."""
-    readings = (
-        partial(when, is_day_first=day_orders(terms)[0], is_december=each) for each in (False, True)
+    # A winter is December's if only the next year has a spring.
+    years = {name: {when(t)[0] for t in terms if name in seasons_in(t)} for name in _SEASONS}
+    is_december = any(y + 1 in years["spring"] for y in years["winter"] - years["spring"])
+    return sorted(
+        terms, key=partial(when, is_day_first=day_orders(terms)[0], is_december=is_december)
     )
-    return sorted(terms, key=min(readings, key=lambda read: len({read(t)[0] for t in terms})))
 
 
 def in_time(key: str) -> Time:

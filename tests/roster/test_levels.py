@@ -95,6 +95,8 @@ def with_ranges(first, last):
         with_ranges(lambda cut: f"LOSS-{cut - 1}", "{} & up".format),
         CUTS.assign(**{"Level 2": CUTS["Level 2"].map(lambda cut: f">{cut - 1} to {cut + 9}")}),
         CUTS.assign(Source="Board minutes, 2015"),
+        CUTS.assign(**{name: CUTS[name].map("{}+ RIT".format) for name in LEVELS}),
+        long_table(LEVELS).pipe(lambda t: t.assign(Note=t["Min Score"].map("Starts at {}".format))),
         long_table(LEVELS).rename(columns={"Min Score": "Score Range"}).iloc[:, ::-1],
     ],
 )
@@ -131,12 +133,20 @@ def test_a_level_may_have_any_name_and_the_lowest_may_be_listed(names, clean):
         (CUTS.set_index("Subject").replace(OWN_CUTS[2], None), "no Level 4 for Subject ELA"),
         (with_ranges("<{}".format, "ab {}".format).set_index("Subject"), "'ab 2485', in the col"),
         (with_ranges("no more than {}".format, str).set_index("Subject"), "where a level starts"),
+        (CUTS.assign(**{"Score Range": "2114-2623"}).set_index("Subject"), "no table of cut"),
+        (CUTS.assign(**{"Lexile Level": "540-830"}).set_index("Subject"), "no table of cut"),
         (with_ranges("{}-".format, str).set_index("Subject"), "where a level starts"),
     ],
 )
 def test_a_table_that_would_give_other_levels_is_refused(table, cause):
     with pytest.raises(prxl.InputError, match=cause):
         report(STATE, cut_score=table.reset_index().rename(columns=str), **MATCHED)
+
+
+def test_a_short_scales_top_level_is_not_lost_for_its_words():
+    table = pd.DataFrame({"Low": ["0-4"], "Fair": ["5-9"], "Good": ["Exceeds 9"]})
+    with pytest.raises(prxl.InputError, match="'Exceeds 9', in the column"):
+        report(pd.DataFrame({"Score": range(15)}), score="Score", sem=1, cut_score=table)
 
 
 def test_a_score_with_no_sem_moves_nobody_in_cells_or_in_the_report():

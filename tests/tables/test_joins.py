@@ -226,13 +226,21 @@ def test_a_roster_of_several_years_gives_each_result_its_own_years_row(join, yea
 
 
 def test_last_years_roster_is_refused_unless_its_year_is_ignored(join):
-    files = "ID,Year,PR/1,2027,50/2,2027,60", "ID,Year,Name/1,2026,Ann/2,2026,Bo"
-    with pytest.raises(InputError, match='Year "2027" and the other with ID "1", Year "2026"'):
+    files = "ID,Year,PR/1,2026-27,50/2,2026-27,60", "ID,Year,Name/1,2025-26,Ann/2,2025-26,Bo"
+    with pytest.raises(
+        InputError, match='Year "2026-27" and the other with ID "1", Year "2025-26"'
+    ):
         join(*files)
     assert column(join(*files, ignored=("Year",)), "Name") == ["Ann", "Bo"]
 
 
+@pytest.mark.parametrize(("heading", "teacher"), [("Year", "Old"), ("School Year", "")])
+def test_a_bare_year_is_a_key_only_under_one_heading(join, heading, teacher):
+    table = join("ID,Year,PR/1,2026,50", f"ID,{heading},Teacher/1,2026,Old/1,2027,New")
+    assert column(table, "Teacher") == [teacher]
+
+
 def test_a_year_that_is_a_grade_or_is_written_otherwise_does_not_part_the_files(join):
-    for own, theirs in (("4", "3"), ("2027", "2026-27")):
+    for own, theirs in (("4", "3"), ("2027", "2026-27"), ("2026", "2027")):
         table = join(f"ID,Year,PR/1,{own},50", f"ID,Year,Name/1,{theirs},Ann")
         assert column(table, "Name") == ["Ann"]

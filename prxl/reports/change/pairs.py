@@ -14,9 +14,17 @@ from prxl.core.errors import UnreadableError, option, worded
 from prxl.core.screening import FEWEST_STUDENTS
 from prxl.reports.change.terms import Term
 from prxl.reports.parents.audiences import topics_of
-from prxl.tables.cells import held_in, is_blank, quoted, value_key
+from prxl.tables.cells import is_blank, quoted, value_key
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, picked
-from prxl.tables.headings import naming_columns, subject_columns, tested_columns, year_columns
+from prxl.tables.headings import (
+    columns_that,
+    grade_columns,
+    is_place,
+    naming_columns,
+    subject_columns,
+    tested_columns,
+    year_columns,
+)
 from prxl.tables.scores import NO_RESULT, Status
 from prxl.tables.student_ids import (
     as_named,
@@ -24,12 +32,13 @@ from prxl.tables.student_ids import (
     id_keys,
     lacks_id,
     occasions,
+    parts_sittings,
     refuse_repeats,
     sittings,
     students_of,
 )
 from prxl.tables.table import Table
-from prxl.tables.terms import runs_backwards, year_of
+from prxl.tables.terms import grade_number, runs_backwards, school_year, seasons_in, year_of
 
 NO_ID, FIRST_ONLY, SECOND_ONLY = "No ID to pair by", "First term only", "Second term only"
 BOTH, NEITHER = "Both terms", "No result in either term"
@@ -40,7 +49,7 @@ PRESENCES = BOTH, FIRST_ONLY, SECOND_ONLY, NEITHER, NO_ID, TWO_NAMES
 class Pairs:
     """A `table`'s students, each of whom counts once for each value of the columns `within`.
 
-    Those are the columns to match, but for a grade, which may change between the `terms`.
+    Those are the columns to match, but for a grade that may change between the `terms`.
     `rows`, `scores` and `sems` have each student's in the first term, and then in the second.
     `students` has the row that names each, which is the later term's. `presence` says which terms
     they have a result in, and `topics` what it is about. A child has at most one result in each of
@@ -52,8 +61,7 @@ class Pairs:
         self, table: Table, terms: Sequence[Term], is_unsure: Mask, language: int | None
     ) -> None:
         self.table, self.terms, self.is_unsure, self.norms = table, terms, is_unsure, terms[0].norms
-        matched = self.norms.matching.matched
-        self.within = [name for name in matched if not table.is_like(table.find(name), "Grade")]
+        self.within = _pairing_columns(table, self.norms.matching.matched)
         ids, others = id_keys(table, table.roles["id"]), table.keys(map(table.find, self.within))
         owners, firsts = students_of(ids, len(table), *others)
         # With no ID to pair by, a student may have a row for each subject.
@@ -80,8 +88,7 @@ class Pairs:
         unpaired = [[key[own] for key in (*ids, *others)] for own in alone]
         self.remarks = _near_misses(unpaired, self.within)
         naming = np.where(second < 0, first, second)
-        shown = {*table.named, *naming_columns(table.header), language} - {*table.figures, None}
-        self.students = _filled_in(table, naming, np.where(first < 0, second, first), shown)
+        self.students = _filled_in(table, naming, np.where(first < 0, second, first), language)
         self.topics = topics_of(self.students)
         self.occasions = numbered(self.topics, occasions(self.students))[0]
         kinds = [is_unsure[naming], no_id, has_both, has_first, has_second]
@@ -107,14 +114,29 @@ def _near_misses(columns: Sequence[Sequence[Cells]], within: Sequence[str]) -> C
     return found
 
 
-def _filled_in(table: Table, later: Rows, earlier: Rows, columns: Iterable[int | None]) -> Table:
-    """Some `later` rows, with the `earlier` ones' cells in any blanks of some columns."""
-    cells = table.cells.to_numpy()[later]
-    for at in columns if (later != earlier).any() else ():
+def _pairing_columns(table: Table, matched: Sequence[str]) -> list[str]:
+    """A grade may change between the terms, unless it tells one student's years apart."""
+    grades = [at for at in map(table.find, matched) if table.is_like(at, "Grade")]
+    known = [at for at in (*table.roles["term"], *map(table.find, matched)) if at not in grades]
+    if grades and parts_sittings(table, [*known, *sittings(table)], *grades):
+        return list(matched)
+    return [name for name in matched if table.find(name) not in grades]
+
+
+def _filled_in(table: Table, later: Rows, earlier: Rows, language: int | None) -> Table:
+    """Some `later` rows, with the `earlier` ones' cells for a blank name, place or the like."""
+    cells, header = table.cells.to_numpy()[later], table.header
+    lasting = {
+        *naming_columns(header),
+        *columns_that(header, is_place),
+        *grade_columns(table.telling),
+    }
+    lasting |= set() if language is None else {language}
+    for at in (lasting | table.named) - {*table.figures} if (later != earlier).any() else ():
         column = table.column(at)
         is_lacking = marked(is_blank, column[later])
-        # Where a column only marks those in a programme, a blank says that a student has left it.
-        if is_lacking.all() or len(held_in(column)) > 1:
+        # Under another heading, such as Tier, a blank may say that a student has left a programme.
+        if is_lacking.all() or at in lasting:
             cells[is_lacking, at] = column[earlier[is_lacking]]
     own = table.take(later)
     return replace(own, cells=pd.DataFrame(cells, own.cells.index, dtype=object, copy=False))
@@ -145,28 +167,35 @@ def _refuse_two_subjects(table: Table, first: Rows, second: Rows) -> None:
 
 def _refuse_other_years(table: Table, first: Rows, second: Rows) -> None:
     """Refuse terms that run backwards, or that lie further apart for some students."""
-    columns = list(dict.fromkeys([*table.roles["term"], *year_columns(table.telling)[:1]]))
     if not (table.roles["term"] and first.size):
         return
-    times = mapped(lambda *cells: as_named(cells), *map(table.column, columns))
-    firsts = numbered(times[first], times[second])[1]
-    pairs = np.column_stack([first[firsts], second[firsts]])
-    cure = f"choose one year's rows with {option('where')}, or add " if columns[1:] else ""
-    cure += option("match", table.header[columns[-1]]) if cure else ""
+    term, pairs = table.roles["term"][0], np.column_stack([first, second])
+
+    def refusal(at: int, pair: Rows, fault: str) -> UnreadableError:
+        start = f"{_would_compare(table, list(dict.fromkeys([term, at])), pair)}, {fault}"
+        cures = (
+            f", or choose the rows with {option('where')}. If that is as it should be, add "
+            f"{option('ignore', table.header[at])}"
+        )
+        return UnreadableError(f"{start}{'' if at == term else cures}.")
+
+    earlier = f"which is earlier: swap {option('first')} and {option('second')}"
+    for at in grade_columns(table.telling)[:1]:
+        grades = mapped(grade_number, *table.keys([at])).astype(float)[pairs]
+        if (falls := grades[:, 1] < grades[:, 0]).mean() > 0.5:
+            raise refusal(at, pairs[falls][0], earlier)
+    at = next(iter(year_columns(table.telling)), term)
+    times = mapped(lambda *cells: as_named(cells), *map(table.column, dict.fromkeys([term, at])))
+    pairs = pairs[numbered(times[first], times[second])[1]]
     for pair in (pair for pair in pairs if runs_backwards(*times[pair])):
-        raise UnreadableError(
-            f"{_would_compare(table, columns, pair)}, which is earlier: swap {option('first')} and "
-            f"{option('second')}{cure and f', or {cure}'}."
-        )
-    years = mapped(year_of, times)[pairs]
-    gaps = {
-        end - start: pair for (start, end), pair in zip(years, pairs, strict=True) if start and end
-    }
-    if len(gaps) > 1:
-        raise UnreadableError(
-            f"{_would_compare(table, columns, gaps[max(gaps)])}, but other students over less "
-            f"time: {cure}."
-        )
+        raise refusal(at, pair, earlier)
+    years = zip(mapped(year_of, times)[pairs], pairs, strict=True)
+    gaps = {end - start: pair for (start, end), pair in years if start and end}
+    # One winter may lie in two calendar years.
+    is_loose = "winter" in seasons_in(*times[pairs[0]]) and not school_year(times[first[0]])
+    if gaps and max(gaps) - min(gaps) > is_loose:
+        matching = option("match", table.header[at])
+        raise refusal(at, gaps[max(gaps)], f"but other students over less time: add {matching}")
 
 
 def _refuse_two_scales(source: str, terms: Sequence[Term]) -> None:

@@ -166,7 +166,7 @@ def parting_columns(table: Table, measure: Measure) -> list[int]:
         parting = [at for at in (*sittings(table), *keys) if at not in table.roles.get("term", ())]
     for at in compared:
         own = table.take(measure.has_figures)
-        if is_occasion(table.header[at]) or parts_sittings(own, at, parting):
+        if is_occasion(table.header[at]) or parts_sittings(own, parting, at):
             parting.append(at)
     return list(dict.fromkeys(parting))
 

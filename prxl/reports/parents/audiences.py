@@ -14,10 +14,11 @@ from prxl.reports.parents.wording_file import read_wording
 from prxl.tables.cells import Cell, as_text
 from prxl.tables.grouping import Cells, mapped
 from prxl.tables.headings import (
+    columns_that,
     grade_columns,
     is_occasion,
+    is_place,
     names_a_test,
-    school_columns,
     sitting_columns,
     subject_columns,
     term_columns,
@@ -128,11 +129,14 @@ class TopicColumns(NamedTuple):
         matched, compared = (table.roles.get(role, []) for role in ("match", "compare"))
         subjects = subjects or [at for at in tested_columns(header) if at in matched][:1]
         # A child who moves school or grade has sat no other test by that alone.
-        placing = {*school_columns(header), *grade_columns(header)}
+        placing = {*columns_that(header, is_place), *grade_columns(header), *table.figures}
         doubtful = *year_columns(header), *matched, *compared, *tested_columns(header)
         for at in doubtful if may_repeat(table) else ():
             known = [*subjects, *terms]
-            if at not in (*known, *placing, *table.figures) and parts_sittings(table, at, known):
+            if at in (*known, *placing) or not parts_sittings(table, known, at):
+                continue
+            # A list of classes may repeat one result for each.
+            if parts_sittings(table, known, *table.figures):
                 is_time = is_occasion(header[at]) or (
                     at in compared and not names_a_test(header[at])
                 )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from prxl.output.document import ListColumn, LongList
 from prxl.reports.lists import copied, csv_style
-from prxl.reports.parents.audiences import topics_of
+from prxl.reports.parents.audiences import TopicColumns
 from prxl.tables.cells import as_text, is_blank
 from prxl.tables.grouping import Cells, Mask, Rows, as_cells, mapped, marked, numbered, varies
 from prxl.tables.headings import naming_columns, school_and_grade, term_columns
@@ -40,11 +40,11 @@ def letters(table: Table, sentences: Cells) -> LongList:
     has_sentence = sentences.astype(bool)
     table, sentences = table.take(has_sentence), sentences[has_sentence]
     children, firsts = _children(table)
-    topics = topics_of(table)
-    terms = mapped(lambda topic: topic[1], topics)
+    subjects, times, more = TopicColumns.of(table)
+    terms = table.numbered_by(times)[0]
     # Every letter has its terms and subjects in one order, however each child's rows were sorted.
-    order = numbered(topics)[0].argsort(stable=True)
-    order = order[mapped(in_time_order(pd.unique(terms)).index, terms)[order].argsort(stable=True)]
+    topics = table.numbered_by([*times, *subjects, *more])[0]
+    order = np.lexsort([topics, *(_place_in_time(table.column(at)) for at in times)])
     if has_repeats := len(firsts) < len(table):
         texts: list[dict[str, None]] = [{} for _ in firsts]
         for child, text in zip(children[order].tolist(), sentences[order], strict=True):
@@ -84,6 +84,11 @@ def letters(table: Table, sentences: Cells) -> LongList:
     own = [copied(table, at, table.column(at)[latest(at)]) for at in kept[:_MOST_COLUMNS]]
     letter = ListColumn("Sentences for parents", sentences, 80, is_for_letters=True)
     return LongList("Letters", own, [letter], range(len(naming)), 0, csv_style(table))
+
+
+def _place_in_time(terms: Cells) -> Rows:
+    texts = mapped(as_text, terms)
+    return mapped(in_time_order(pd.unique(texts)).index, texts).astype(np.intp)
 
 
 def _children(table: Table) -> tuple[Rows, Rows]:

@@ -1,6 +1,5 @@
 """The students of a selection, each with their results from every file, wide or long."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +18,7 @@ from prxl.tables.accounts import Account
 from prxl.tables.cells import as_text, held_in, name_key, quoted, value_key
 from prxl.tables.grouping import Mask, mapped, numbered
 from prxl.tables.header import ColumnError
-from prxl.tables.headings import is_occasion, naming_columns, school_and_grade
+from prxl.tables.headings import is_place, naming_columns, school_and_grade
 from prxl.tables.reading import several_names
 from prxl.tables.scores import NO_RESULT, Scores, Status, read_percentiles
 from prxl.tables.sources import Roles, read_table
@@ -39,7 +38,6 @@ from prxl.tables.table import Table, short_name, where_label
 
 _VALUES_NAMED = 8
 _NO_ID = "Rows with no ID, each taken as a student"
-_PLACE = re.compile(r"district|school|campus|class(?!if)|room|teacher", re.IGNORECASE)
 _YES_OR_NO = {"y", "n", "yes", "no", "true", "false", "0", "1"}
 
 
@@ -190,11 +188,11 @@ def _leave_out_outsiders(files: Sequence[ResultFile]) -> None:
 
 
 def _places_students(table: Table, at: int) -> bool:
-    """A School Year or a Separate Room, of yes and no, is the test's and not the student's."""
+    """A Separate Room, of yes and no, is the test's and not the student's."""
     if school_and_grade([heading := table.telling[at]]):
         return True
     is_flag = held_in(table.column(at)).keys() <= _YES_OR_NO
-    return bool(_PLACE.search(heading)) and not (is_flag or is_occasion(heading))
+    return is_place(heading) and not is_flag
 
 
 class Candidates:
