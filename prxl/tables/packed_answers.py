@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_col_to_name
 
@@ -187,7 +186,7 @@ def _shifted(codes: NDArray[np.int32], is_filled: Mask) -> Iterator[_Fault]:
         chances *= mix / chances.sum(axis=0)
         chances /= chances.sum(axis=1, keepdims=True)
         # The log chance of the answers from each place on: if guessed, and if moved by 0, 1, 2...
-        windows = sliding_window_view(np.arange(len(counts)), len(given))
+        windows = np.arange(len(counts) - len(given) + 1)[:, None] + np.arange(len(given))
         logs = np.log([mix[given], *chances[windows, given]])
         guessed, unmoved, *moved = logs[:, ::-1].cumsum(axis=1)[:, ::-1]
         odds = np.exp((moved - np.maximum(guessed, unmoved)).clip(max=100))
