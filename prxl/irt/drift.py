@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, logit, ndtri, stdtrit
 
 from prxl.core.arrays import Array
-from prxl.irt.items import Flags
+from prxl.irt.items import Flags, Indices
 from prxl.reliability.drift import FALSE_ALARMS, FEWEST_COMMON_ITEMS
 
 # The least gap that is worth a flag, as is usual in Rasch equating.
@@ -59,11 +59,12 @@ def are_other_items(difficulties: Array, gaps: Array, errors: Array | float = 0)
     )
 
 
-def had_other_items(x: Array, y: Array, points: Array) -> bool:
-    """The same from two groups' marks, by the log-odds of each item's share of its `points`."""
+def odd_items(x: Array, y: Array, points: Array) -> Indices:
+    """If two groups' marks show that, the half of the items that gained most on X, or else none."""
     students = np.array([[len(x)], [len(y)]])
     # Half a student each way keeps a share off 0 and 1.
     shares = (np.array([x.sum(axis=0), y.sum(axis=0)]) / points + 0.5) / (students + 1)
     errors = np.sqrt((1 / (students * shares * (1 - shares))).sum(axis=0))
     on_x, on_y = logit(shares)
-    return are_other_items(on_y, on_x - on_y, errors)
+    gained = np.argsort(on_y - on_x)[: len(points) // 2]
+    return gained if are_other_items(on_y, on_x - on_y, errors) else gained[:0]

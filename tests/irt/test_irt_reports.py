@@ -318,6 +318,17 @@ def test_named_anchors_that_are_other_items_on_the_old_form_are_refused(years):
         years.equating(anchor="A1:A12", y_anchor="A13:A24")
 
 
+def test_an_anchor_of_which_half_has_leaked_is_refused_with_those_items():
+    random, difficulties = np.random.default_rng(0), np.tile(np.linspace(-1, 1, 5), 4)
+    x, y = (
+        pd.DataFrame(random.logistic(random.normal(size=(1_000, 1)), 1, (1_000, 20)) > own)
+        for own in (difficulties - 2 * np.isin(range(20), range(5, 10)), difficulties)
+    )
+    x, y = (each.astype(int).add_prefix("Q") for each in (x, y))
+    with pytest.raises(prxl.InputError, match=r"forms: Q[5-9], Q[5-9], Q[5-9].* far easier on X"):
+        equating_report(x, y_source=y, anchor="Q0:Q9", anchor_kind="internal")
+
+
 def test_one_pattern_pairs_the_same_anchors_wherever_each_form_has_them(years):
     old = years.last_year.rename(columns={f"A{n}": f"C{n}" for n in range(13, 31)})
     years.last_year = old
@@ -336,8 +347,12 @@ def test_pretest_items_that_both_years_have_are_not_counted_in_the_old_total_una
     def match(**changes):
         return equating_report(years.answers, y_source=old, **asked | changes).carried.match
 
-    with pytest.raises(prxl.InputError, match=r"6 of form Y's 36 items: add y_unscored='P\*'"):
+    with pytest.raises(prxl.InputError, match="add y_unscored='P1,P2,P3,P4,P5,P6'"):
         match(unscored="P*")
+    with pytest.raises(prxl.InputError, match=r"Y has P4, P5.* add y_unscored='P1,P2,P3,P4,"):
+        match(unscored="P*", y_unscored="P1:P3")
+    with pytest.raises(prxl.InputError, match="add y_unscored='P1,P2'"):
+        equating_report(years.answers, y_source=old.iloc[:, :-4], unscored="P1:P6", **asked)
     assert match(unscored="P*", y_unscored="P*") == pytest.approx(right)
     assert match(unscored="P*", y_items="A*") == pytest.approx(right)
     # One item that is struck from X still counts on Y.

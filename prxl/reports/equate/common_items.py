@@ -8,13 +8,14 @@ import numpy as np
 
 from prxl.core.arrays import Array
 from prxl.core.errors import InputError, OutOfRangeError, UnreadableError, option
+from prxl.core.prose import first_few
 from prxl.core.typed import has_digit
 from prxl.equating.anchor_groups import AnchorGroups, GroupScores
 from prxl.equating.distribution import screened_scale
 from prxl.equating.scale import Scale
 from prxl.equating.scale_table import ScaleTable, link_covariance
 from prxl.irt.calibrated_groups import CalibratedGroups, FormItems
-from prxl.irt.drift import had_other_items
+from prxl.irt.drift import odd_items
 from prxl.irt.fitting import ModelName
 from prxl.irt.items import Flags, Indices
 from prxl.reliability.drift import are_unlike
@@ -25,6 +26,7 @@ from prxl.reports.options import points_option
 from prxl.tables.accounts import Account
 from prxl.tables.cells import name_key, value_key
 from prxl.tables.headings import may_part_tests
+from prxl.tables.item_columns import stem_of
 from prxl.tables.item_files import ItemRequest, read_item_file
 from prxl.tables.key_files import AnswerKey
 from prxl.tables.reading import Values, several_names
@@ -38,6 +40,7 @@ _OF_EACH_FORM = "anchor", "items", "unscored", "key", "where"
 class _MarkedForm:
     """A form's `items`, and where among them the `common` ones are. Its file's cells are let go.
 
+    unscored: The headings of the items that are not in the total.
     has_set_points: Which items' points were stated or come from a key, and so are certain.
     width: How many columns the file has.
     """
@@ -46,6 +49,7 @@ class _MarkedForm:
     items: ItemScores
     account: Account
     common: Indices
+    unscored: list[str]
     has_set_points: Flags
     width: int
 
@@ -108,10 +112,11 @@ class CommonItems:
         for own, other in ((first, second), (second, first)):
             _refuse_other_points(own, other)
         made = cls(asked, first, second, np.ones(len(first.common), dtype=bool))
-        if had_other_items(first.marks, second.marks, made.points):
+        if (odd := odd_items(first.marks, second.marks, made.points)).size:
             raise OutOfRangeError(
-                f"The items that are named as common, such as {made.names[0]!r}, are not alike in "
-                f"difficulty on the two forms: check the keys, and give {option('anchor')} and "
+                "The items that are named as common are not alike in difficulty on the two forms: "
+                f"{first_few([made.names[at] for at in odd])} are far easier on X than the rest. "
+                f"Leave out any that leaked, check the keys, and give {option('anchor')} and "
                 f"{option('y_anchor')} the same items, in the same order."
             )
         return made
@@ -200,21 +205,20 @@ def _both(
 
 
 def _refuse_counted_pretest(asked: EquatingOptions, x: _MarkedForm, y: _MarkedForm) -> None:
-    """`unscored` is for X alone, but may be meant for both if it would even out their lengths."""
-    excess = y.items.items - x.items.items
-    if excess <= 0 or not asked.unscored or asked.y_unscored or asked.y_items:
+    """`unscored` is for X alone, but the user may have meant it for both."""
+    if asked.y_items:
         return
-    try:
-        shorter = _marked(asked, y.request, (), asked.items, asked.unscored, asked.y_key)
-    except InputError:
-        return
+    scored = set(map(stem_of, x.items.names))
+    stems = {stem for stem in map(stem_of, x.unscored) if stem and stem not in scored}
+    alike = [name for name in y.items.names if stem_of(name) in stems]
+    named = [name for name in y.items.names if name_key(name) in map(name_key, x.unscored)]
     # A single item is more likely a flawed one that was struck from X.
-    if 1 < (named := y.items.items - shorter.items.items) < 2 * excess:
-        same = option("y_unscored", ",".join(several_names(asked.unscored)))
+    evens_out = not y.unscored and 1 < len(named) < 2 * (y.items.items - x.items.items)
+    if doubtful := alike or (named if evens_out else []):
         raise UnreadableError(
-            f"{option('unscored')} is for form X, but also names {named} of form Y's "
-            f"{y.items.items} items: add {same} if those are not in Y's total, or else name all "
-            f"that are with {option('y_items')}."
+            f"{option('unscored')} is for form X alone, but form Y has {first_few(doubtful)} too. "
+            f"If Y's total counts them, name all its items with {option('y_items')}. If not, add "
+            f"{option('y_unscored', ','.join([*y.unscored, *doubtful]))}."
         )
 
 
@@ -284,8 +288,8 @@ def _marked(
             )
     places = np.array([file.items.names.index(name) for name in names], dtype=np.intp)
     has_set_points = file.has_points | np.isin(np.arange(file.items.items), [*file.choices])
-    width = len(file.table.header)
-    return _MarkedForm(form, file.items, file.account, places, has_set_points, width)
+    width, left_out = len(file.table.header), [item.name for item in file.unscored]
+    return _MarkedForm(form, file.items, file.account, places, left_out, has_set_points, width)
 
 
 def _refuse_other_points(own: _MarkedForm, other: _MarkedForm) -> None:
