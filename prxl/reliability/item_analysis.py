@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from prxl.core.arrays import Array, Numbers, as_floats, labels_of
 from prxl.core.errors import OutOfRangeError, UnreadableError
 from prxl.reliability.item_scores import BlankRule, ItemScores, Responses
-from prxl.reliability.item_screening import is_other_key
 
 # In standard errors: how far below 0 a correlation must be to suggest a wrong key, and how far
 # another option's must be above 0, and above the key's.
@@ -205,20 +204,13 @@ def option_statistics(answers: Any, key: Any) -> list[OptionStatistics]:
 
 
 def refuse_foreign_key(choices: Sequence[Choices], source: str, key: str) -> None:
-    """Refuse a key in letters for answers in digits, any key for scores, or another form's."""
+    """A key in letters would mark every answer in digits wrong, and so would any key on scores."""
     unchosen = sum(1 not in item.scores for item in choices)
     if 2 * unchosen > len(choices):
         raise OutOfRangeError(
             f"In {source}, nobody chose the key's answer to {unchosen} of {len(choices)} items: "
             f"write the key as the answers are written, or leave out {key} if the items "
             "are already scored."
-        )
-    by_key = np.transpose([item.scores == 1 for item in choices])
-    sat = np.any([item.chosen >= 0 for item in choices], axis=0)
-    if choices and is_other_key(by_key[sat], np.transpose([c.is_commonest for c in choices])[sat]):
-        raise OutOfRangeError(
-            f"In {source}, most students' answers agree with each other, but not with the key: "
-            "check that it is this form's, and that it is in the items' order."
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ HARDLY_ANY = 0.2
 _FLAG_ODDS, _ITEM_SPREAD = 5, 0.3
 # With fewer students, chance could make a subtotal out of scattered items, or a key seem wrong.
 _FEWEST_JUDGED = 20
+# A key is second to the commonest answers if it has this share of the rest. Chance gives a third.
+_RUNNER_UP = 0.42
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,10 @@ class ItemLabels:
 
     def spans(self, keyword: str, items: Sequence[int]) -> str:
         """An option for each run of neighbours among some items, as in --unscored Q1:Q5."""
-        runs = np.split(items, np.flatnonzero(np.diff(np.take(self.columns, items)) != 1) + 1)
+        names, is_gap = [self.names[at] for at in items], np.diff(np.take(self.columns, items)) != 1
+        # Where Q10 follows Q1, a span from Q1 would seem to go by the numbers.
+        is_gap[[second == f"{first}0" for first, second in pairwise(names)]] = True
+        runs = np.split(items, np.flatnonzero(is_gap) + 1)
         ends = (dict.fromkeys([self.names[run[0]], self.names[run[-1]]]) for run in runs)
         return " ".join(option(keyword, ":".join(names)) for names in ends)
 
@@ -189,9 +195,12 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
     if JUMP * blanks[~is_sparse].max(initial=0) <= blanks[is_sparse].min():
         rest = scores[:, ~is_sparse].sum(axis=1)
         for item in np.flatnonzero(is_sparse):
-            gap = rest[~is_blank[:, item]].mean() - rest[is_blank[:, item]].mean()
-            found[item] |= gap <= WEAKER * rest.std()
+            found[item] |= _are_no_weaker(rest, is_blank[:, item])
     return found
+
+
+def _are_no_weaker(totals: Array, students: NDArray[np.bool_]) -> bool:
+    return bool(totals[~students].mean() - totals[students].mean() <= WEAKER * totals.std())
 
 
 def likely_flags(scores: Array) -> NDArray[np.bool_]:
@@ -229,13 +238,21 @@ def is_other_key(by_key: NDArray[np.bool_], by_commonest: NDArray[np.bool_]) -> 
     """Whether marks by a key make no test, while most students' answers would make a fair one."""
     if len(by_key) < _FEWEST_JUDGED or by_commonest.mean() < max(0.5, 1.5 * by_key.mean()):
         return False
+    # On a hard test, the right answer is second to the commonest, among those who do not guess.
+    agreeing, is_disputed = by_commonest.sum(axis=1), (by_key != by_commonest).any(axis=0)
+    is_dissent = ~by_commonest & is_disputed & (agreeing >= np.median(agreeing))[:, None]
+    if by_key[is_dissent].sum() > _RUNNER_UP * is_dissent.sum():
+        return False
     # On a long test, these bounds are alphas of 1/3 and 1/2.
     is_poor = by_key.sum(axis=1).var() < 1.5 * by_key.var(axis=0).sum()
     return bool(is_poor and by_commonest.sum(axis=1).var() > 2 * by_commonest.var(axis=0).sum())
 
 
-def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Who was given each of some pretest items: those who answered any item of its block."""
+def given_to(is_blank: NDArray[np.bool_], scored: Array) -> NDArray[np.bool_]:
+    """Who was given each of some pretest items: those who answered any item of its block.
+
+    `scored` has the same students' scores on the other items, with NaN for a blank.
+    """
     answered = 1.0 * ~is_blank
     both, takers = answered.T @ answered, answered.sum(axis=0)
     is_block = both >= (1 - HARDLY_ANY) * np.maximum.outer(takers, takers)
@@ -243,7 +260,11 @@ def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
     lacking = len(is_blank) - takers
     neither = lacking[:, None] - takers + both
     go_together = (2 * neither > np.maximum.outer(lacking, lacking)) & (neither >= FEWEST_STUDENTS)
-    was_given = (answered @ go_together > 0) | (go_together.sum(axis=0) < 2)
+    # Or unless they are far more than any scored item has, and those students are no weaker.
+    is_withheld = lacking >= max(2 * np.isnan(scored).sum(axis=0).max(), FEWEST_STUDENTS)
+    for item in np.flatnonzero(is_withheld & (takers > 0)):
+        is_withheld[item] = _are_no_weaker(np.nansum(scored, axis=1), is_blank[:, item])
+    was_given = (answered @ go_together > 0) | ((go_together.sum(axis=0) < 2) & ~is_withheld)
     return np.where(lacking < MANY_BLANKS * len(is_blank), was_given, answered @ is_block > 0)
 
 
@@ -266,7 +287,7 @@ def refuse_not_given(scores: Array, is_blank: NDArray[np.bool_], labels: ItemLab
     )
 
 
-def are_other_items(versions: Sequence[Array]) -> bool:
+def differ_in_difficulty(versions: Sequence[Array]) -> bool:
     """Whether a column's difficulty differs between some versions, beyond chance and by much."""
     # Without each student's own level, a stronger group has the same pattern.
     centred = [scores - scores.mean(axis=1, keepdims=True) for scores in versions]

@@ -26,9 +26,10 @@ _OTHER_SCALE = re.compile(
     r"|correct",
     re.IGNORECASE,
 )
-# What an item is worth, as in "Q. 3 /2.50" or "Essay (4 pts)".
+# What an item is worth, as in "Q. 3 /2.50", "Essay (4 pts)" or "Q3 [2 Marks]".
 POINTS_IN_HEADING = re.compile(
-    r".*(?:\s/\s?(?=[\d.,]+$)|\((?=\S+ (?:pt|point|mark)s?\)$))(\d+(?:[.,]\d+)?)(?: \w+\))?"
+    r".*(?:\s/\s?(?=[\d.,]+$)|[(\[](?=.*[)\]]$))(\d+(?:[.,]\d+)?)( ?(?:pt|point|mark)s?\.?[)\]])?",
+    re.IGNORECASE | re.DOTALL,
 )
 # These are matched with a label's words, in lower case.
 KEY_LABEL = re.compile(

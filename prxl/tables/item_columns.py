@@ -89,8 +89,8 @@ def _named(table: Table, aliases: Aliases, name: str, by: str) -> Sequence[int]:
     for mark in re.finditer("[:-]", name):
         first, last = headed(name[: mark.start()]), headed(name[mark.end() :])
         if first and last:
+            _check_span(table, first[0], last[-1], option(by, name))
             span = range(first[0], last[-1] + 1)
-            _check_span(table, span, option(by, name))
             return [at for at in span if not (aliases and at in table.misnamed)]
     # In "Q. 1 /1,00" the comma is a decimal mark, and is hidden while the list is split.
     parts = re.sub(r"(/ ?\d+),(?=\d)", "\\1\0", name).split(",")
@@ -105,19 +105,27 @@ def _named(table: Table, aliases: Aliases, name: str, by: str) -> Sequence[int]:
     return [find_named(table, lacking, _NAMES_IN_KEY if by == "key" else "")]
 
 
-def _check_span(table: Table, span: range, named: str) -> None:
-    if not span:
-        raise UnreadableError(f"{named} runs backwards: swap its two ends.")
-    # Where the columns were sorted as text, Q1:Q12 would miss Q2 to Q9.
-    first, last = numbering(table.header[span[0]]), numbering(table.header[span[-1]])
-    if first and last and first[0] == last[0]:
-        for at, name in enumerate(table.header):
-            pattern, number = numbering(name) or ("", 0)
-            if at not in span and pattern == first[0] and first[1] < number < last[1]:
+def _check_span(table: Table, start: int, end: int, named: str) -> None:
+    # Where the columns were sorted as text, Q1:Q12 would miss Q2 to Q9, and Q2:Q3 take in Q20.
+    first, last = numbering(table.header[start]), numbering(table.header[end])
+    if first and last and first[0] == last[0] and first[1] < last[1]:
+        found = enumerate(map(numbering, table.header))
+        numbers = {at: own[1] for at, own in found if own and own[0] == first[0]}
+        # A bank's codes are far apart, and nobody means a span of those by its numbers.
+        is_as_text = max(numbers.values()) < 2 * len(numbers) and any(
+            [*numbers] == sorted(numbers, key=text)
+            for text in (table.header.__getitem__, lambda at: str(numbers[at]))
+        )
+        for at, number in numbers.items():
+            is_inside, is_meant = start <= at <= end, first[1] <= number <= last[1]
+            if is_inside != is_meant and (is_as_text or (is_meant and start < end)):
                 raise UnreadableError(
-                    f"{named} is a run of columns, and in {table.name} {name!r} lies outside it: "
-                    "put the columns in order, or name each item."
+                    f"{named} is a run of columns, and in {table.name} {table.header[at]!r} lies "
+                    f"{'inside' if is_inside else 'outside'} it: put the columns in the order of "
+                    "their numbers, list the items with commas, or give a pattern such as Q*."
                 )
+    if end < start:
+        raise UnreadableError(f"{named} runs backwards: swap its two ends.")
 
 
 def find_named(table: Table, name: str, advice: str = "") -> int:
@@ -149,12 +157,16 @@ def refuse_unordered(table: Table) -> None:
     found = [numbered for numbered in map(numbering, names) if numbered]
     numbers = [number for pattern, number in found if pattern == found[0][0]]
     if numbers != sorted(numbers) == list(range(1, len(numbers) + 1)):
-        span = f"{table.header[min(table.figures)]}:{table.header[max(table.figures)]}"
         raise UnreadableError(
             f"{table.name} has its items as {first_few(names)}, so a list of their answers, points "
             f"or strata may be in another order: give {option('key')} as a table headed Item, and "
-            f"Key, Points or Domain. If the list follows the columns, add {option('items', span)}."
+            "Key, Points or Domain. If the list follows the columns, add "
+            f"{_as_option(table, sorted(table.figures))}."
         )
+
+
+def _as_option(table: Table, items: Sequence[int]) -> str:
+    return ItemLabels(table.header, range(len(table.header)), ()).spans("items", items)
 
 
 def evident_columns(rows: ItemRows, taken: set[int], *, keyed: bool) -> list[int]:
@@ -232,10 +244,9 @@ def _without_doubt(rows: ItemRows, found: list[int], entries: _Entries) -> list[
         between = [at for at in entries if found and found[0] < at < found[-1] and at not in found]
         odd = [at for at in between if _holds_item("", entries[at], keyed=False)]
     if odd:
-        example = ItemLabels(header, range(len(header)), ()).spans("items", sure)
         raise UnreadableError(
             f"{table.name}, column {header[odd[0]] or xl_col_to_name(odd[0])!r} may or may not be "
-            f"an item: name the items, as in {example}."
+            f"an item: name the items, as in {_as_option(table, sure)}."
         )
     return sure
 

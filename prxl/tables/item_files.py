@@ -144,7 +144,9 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     roles = {**table.roles, "id": naming}
     choices = {item: marks.choices[at] for item, at in enumerate(used) if at in marks.choices}
     pretest = unscored.scores[items.kept]
-    pretest = np.where(given_to(np.isnan(pretest)), np.nan_to_num(pretest), np.nan)
+    if np.isnan(pretest).any():
+        is_given = given_to(np.isnan(pretest), marks.scores[items.kept][:, items.used])
+        pretest = np.where(is_given, np.nan_to_num(pretest), np.nan)
     return ItemFile(
         table=replace(table, header_row=(table.header_row[0], header), roles=roles),
         account=table.account_without(lacking),
@@ -201,6 +203,8 @@ def _with_roles(rows: ItemRows, key: Key, version: int | None, asked: ItemReques
         taken |= table.misnamed.difference(sitting_columns(table.header))
         positions = [*rows.items] or evident_columns(rows, taken, keyed=bool(key.answers))
     positions = [at for at in positions if at not in table.ignored]
+    said = compress(key.columns or positions, key.is_unscored)
+    unscored += [at for at in said if at in positions and at not in unscored]
     scored = [at for at in positions if at not in unscored]
     if not scored:
         raise UnreadableError(f"{table.name} has no items left to score: name fewer columns.")

@@ -38,6 +38,8 @@ _NAMES_OR_LABELS = re.compile(
 # A key, points or averages stand within so many rows of either end of the students.
 _EDGE_ROWS, _FEWEST_INSIDE = 3, 5
 _ROWS_SAMPLED, _FEW_ROWS = 1_000, 0.1
+# A class's averages lie within this share of a usual student's squared distance from the means.
+_NEAR = 0.3
 _WORD = re.compile(r"[^\W\d]{3}")
 # An option is as short as "B" or "AC", or is "true" or "false".
 _OPTION_LETTERS, _MOST_OPTIONS = 2, 9
@@ -203,6 +205,11 @@ def refuse_non_students(table: Table, ids: Sequence[int], scores: Array) -> None
     # A class's averages have finer decimals than half marks, as few scores do.
     fine = (scores[ends] % 0.5 > 0).mean(axis=1)
     are_averages = (fine > 0.5) & (np.mean(fine > 0) < _FEW_ROWS)
+    for at in np.flatnonzero(are_averages):
+        # But so has work that was marked down for being late, which is less like the items' means.
+        own, others = np.nan_to_num(scores[ends[at]]), np.nan_to_num(scores[ends[fine == 0]])
+        is_near = ((own - others.mean(axis=0)) ** 2).sum() < _NEAR * others.var(axis=0).sum()
+        are_averages[at] = is_near and len({*own}) > 2
     for row, name, detail, is_average in zip(ends, names, details, are_averages, strict=False):
         is_unnamed = detail < usual and not np.isnan(scores[row]).all()
         is_label = _NAMES_OR_LABELS.fullmatch("".join(name)) and not (scores > scores[row]).any()

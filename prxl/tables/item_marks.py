@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from typing import Any
+from itertools import compress, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,10 @@ from xlsxwriter.utility import xl_col_to_name
 from prxl.core.arrays import Array
 from prxl.core.errors import OutOfRangeError, UnreadableError, option
 from prxl.core.screening import FEWEST_STUDENTS
+from prxl.core.typed import has_digit
 from prxl.reliability.item_analysis import Choices, refuse_foreign_key
 from prxl.reliability.item_scores import stated_points
-from prxl.reliability.item_screening import ItemLabels, are_other_items
+from prxl.reliability.item_screening import ItemLabels, differ_in_difficulty, is_other_key
 from prxl.tables.cells import (
     Cell,
     as_text,
@@ -36,7 +37,7 @@ from prxl.tables.item_layout import ItemRows
 from prxl.tables.key_files import Key
 from prxl.tables.table import Table
 
-_ALREADY_SCORED, _MOST_OPTIONS = "-", 16
+_ALREADY_SCORED, _MOST_OPTIONS, _FEWEST_ALIKE = "-", 16, 3
 # Letters as tools write them: "B.", "(B)", or "A,C" for two marks.
 _PUNCTUATED_LETTERS = re.compile(r"\(?[A-Z]([,;|][A-Z])*[.)]?")
 # On an answer sheet, anything else that no key has is a code.
@@ -45,6 +46,7 @@ _BUBBLES = "ABCDEFGHIJK", "123456"
 _STYLES = "[A-KNTY]", "TRUE|FALSE", r".*\d.*", ".*"
 # A key that nobody gave is an error if under this share of the answers are written in its way.
 _SELDOM = 0.1
+_CONFIRMING = f" If the key is right, confirm it by giving the points with {option('max_points')}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,15 @@ class ItemMarks:
         return replace(self, labels=labels, scores=scores, points=self.points[is_in])
 
 
+class _Version(NamedTuple):
+    """Some students' scores, and by column, their choices on the items that their key answers."""
+
+    key: Key
+    takers: Mask
+    scores: Array
+    choices: dict[int, Choices]
+
+
 def keys_in_use(rows: ItemRows, given: Sequence[Key]) -> tuple[list[Key], int | None]:
     """The keys that were given, or else the file's own, and any column that says whose each is."""
     table, keys, version = rows.students, list(given), None
@@ -80,6 +91,11 @@ def keys_in_use(rows: ItemRows, given: Sequence[Key]) -> tuple[list[Key], int | 
     if version is not None:
         taken = {*table.keys([version])[0]}
         keys = [key for key in keys if value_key(key.version) in taken] or keys[:1]
+        # Whoever is absent, an item must keep its name, unless one version was chosen by itself.
+        is_mapped = any(key.same_as != key.names and not _is_master(table, key) for key in keys)
+        if is_mapped and (len(keys) > 1 or version not in table.choosing):
+            master = min(given, key=lambda key: not _is_master(table, key))
+            keys = keys if value_key(master.version) in taken else [master, *keys]
     elif len(keys) > 1:
         raise UnreadableError(
             f"{option('key')} has several versions, but {table.name} does not say who took "
@@ -103,7 +119,11 @@ def _is_master(table: Table, key: Key) -> bool:
 def bank_names(table: Table, key: Key) -> dict[int, str]:
     """The names that a key's table gives the items of some columns."""
     names = {at: as_text(cell).strip() for at, cell in zip(key.columns, key.names, strict=False)}
-    names = {at: name for at, name in names.items() if name}
+    # A word that several items have, such as New or N/A, says that they have no name yet.
+    alike = Counter(names.values())
+    names = {
+        at: name for at, name in names.items() if has_digit(name) or (name and alike[name] < 2)
+    }
     uses = Counter(map(name_key, names.values()))
     uses.update(name_key(name) for at, name in enumerate(table.header) if names.get(at) != name)
     if twice := [name for name in names.values() if uses[name_key(name)] > 1]:
@@ -152,16 +172,19 @@ def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None
     names = [table.header[at] or xl_col_to_name(at) for at in columns]
     labels = ItemLabels(names, columns, table.numbers.tolist(), table.name)
     keys, takers = [_in_order(key, labels) for key in keys], _takers(rows, keys)
-    versions = [_by_key(rows, *pair, labels) for pair in zip(keys, takers, strict=True)]
-    scores, choices = versions[0]
+    versions = [
+        _by_key(rows, key, students, labels, is_confirmed=bool(max_points))
+        for key, students in zip(keys, takers, strict=True)
+        if students.any()
+    ]
+    scores, choices = versions[0].scores, versions[0].choices
+    if rows.version is not None and versions[-1].key is not keys[0]:
+        scores, choices = _together(table, rows.version, keys[0], versions)
     is_keyed = np.isin(columns, [*choices])
-    if rows.version is not None and len(keys) > 1:
-        scores = _together(table, rows.version, keys, takers, [marks for marks, _ in versions])
-        # An option's letter means something else in each version.
-        choices = {}
-    points = _points(
-        table, max_points or _listed_points(keys[0], rows, scores, labels), scores, labels
-    )
+    # An option's letter means something else in each version.
+    choices = choices if len(versions) == 1 else {}
+    stated = max_points or _listed_points(keys[0], rows, scores, is_keyed, labels)
+    points = _points(table, stated, scores, labels)
     # A right answer earns all that its item is worth.
     scores *= np.where(is_keyed, np.nan_to_num(points, nan=1), 1)
     for item, at in enumerate(columns):
@@ -194,35 +217,41 @@ def _takers(rows: ItemRows, keys: Sequence[Key]) -> list[Mask]:
     if at is None:
         return [np.ones(len(table), dtype=bool)]
     versions = [value_key(key.version) for key in keys]
-    # A student who was absent took no version.
-    answers = rows.cells.part(table.figures).numbers(table.reading.is_missing)
-    taken = np.where(np.isnan(answers).all(axis=1), versions[0], table.keys([at])[0])
-    for row in np.flatnonzero(~np.isin(taken, versions))[:1]:
+    is_absent = np.isnan(rows.cells.part(table.figures).numbers(table.reading.is_missing)).all(1)
+    taken = table.keys([at])[0]
+    for row in np.flatnonzero(~is_absent & ~np.isin(taken, versions))[:1]:
         raise UnreadableError(
             f"{table.place(table.numbers[row], at)} is "
             f"{as_text(table.column(at)[row]).strip() or 'a blank'}, a version that has no key: "
             f"correct it, add its key, or choose the rows with {option('where')}."
         )
+    # A student who was absent took no version, and is put with the first who was not.
+    taken = np.where(
+        is_absent, versions[0] if is_absent.all() else taken[is_absent.argmin()], taken
+    )
     return [taken == version for version in versions]
 
 
 def _by_key(
-    rows: ItemRows, key: Key, takers: Mask, labels: ItemLabels
-) -> tuple[Array, dict[int, Choices]]:
-    """Some students' scores, and by column, their choices on the items that the key answers."""
+    rows: ItemRows, key: Key, takers: Mask, labels: ItemLabels, *, is_confirmed: bool
+) -> _Version:
     table, reading = rows.students, rows.students.reading
     cells, labels = rows.cells.part(table.figures, takers), labels.part(students=takers)
     entries = _key_in_row(key.answers, cells, table) if key.is_in_file else key.answers
     if all(map(is_blank, entries)):
-        return cells.scores(labels, reading.is_missing), {}
+        return _Version(key, takers, cells.scores(labels, reading.is_missing), {})
     choices = {
         item: _choices(cells, item, _right_options(entry, cells, item), rows)
         for item, entry in enumerate(entries)
         if not is_blank(entry) and as_text(entry).strip() != _ALREADY_SCORED
     }
     refuse_foreign_key(list(choices.values()), table.name, option("key"))
-    for item in choices:
-        _refuse_foreign_answer(choices[item], labels.item(item))
+    unchosen = [item for item in choices if 1 not in choices[item].scores]
+    are_many = 3 * len(unchosen) > len(choices)
+    for item in unchosen if are_many or not is_confirmed else ():
+        _refuse_foreign_answer(choices[item], labels.item(item), is_one_of_many=are_many)
+    if choices and not is_confirmed:
+        _refuse_other_key(list(choices.values()), table.name)
     scores = np.empty(cells.codes.shape)
     scored = [item for item in range(len(entries)) if item not in choices]
     scores[:, scored] = cells.part(scored).scores(labels.part(scored), reading.is_missing)
@@ -237,7 +266,7 @@ def _by_key(
                 f"The key has no answer for {labels.item(item)}: add it, or write - as its answer "
                 "if it holds scores."
             )
-    return scores, {table.figures[item]: choices[item] for item in choices}
+    return _Version(key, takers, scores, {table.figures[item]: choices[item] for item in choices})
 
 
 def _key_in_row(row: Sequence[Cell], cells: CodedCells, table: Table) -> Sequence[Cell]:
@@ -290,30 +319,45 @@ def _choices_behind(rows: ItemRows, at: int, scores: Array) -> Choices | None:
     return choices if top and is_alike and is_few else None
 
 
-def _refuse_foreign_answer(choices: Choices, place: str) -> None:
+def _refuse_other_key(choices: Sequence[Choices], source: str) -> None:
+    sat = np.any([item.chosen >= 0 for item in choices], axis=0)
+    marks = np.array([[item.scores == 1, item.is_commonest] for item in choices])
+    if is_other_key(marks[:, 0, sat].T, marks[:, 1, sat].T):
+        raise OutOfRangeError(
+            f"In {source}, most students' answers agree with each other, but not with the key: "
+            f"check that it is this form's, and that it is in the items' order.{_CONFIRMING}"
+        )
+
+
+def _refuse_foreign_answer(choices: Choices, place: str, *, is_one_of_many: bool) -> None:
     """Nobody can earn a mark by "B or D" among letters, or by T among True and False."""
     given = choices.chosen[choices.chosen >= 0]
-    if len(given) < FEWEST_STUDENTS or 1 in choices.scores:
+    if len(given) < FEWEST_STUDENTS:
         return
-    styles = [_style(name) for name in choices.options]
-    if np.isin(styles, [*map(_style, choices.right)])[given].mean() < _SELDOM:
+    # Some sheets letter every other item's options from F.
+    styles, cure = (("[A-E]", *_STYLES), "") if is_one_of_many else (_STYLES, _CONFIRMING)
+
+    def style_of(name: str) -> str:
+        return next(style for style in styles if re.fullmatch(style, name, re.DOTALL))
+
+    is_alike = np.isin([*map(style_of, choices.options)], [*map(style_of, choices.right)])
+    if is_alike[given].mean() < _SELDOM:
         usual, key = choices.options[np.bincount(given).argmax()], "/".join(choices.right)
         raise UnreadableError(
             f"{place} has answers such as {quoted(usual)}, and nobody gave its key, {quoted(key)}: "
             "write that as the answers are written, with a slash between right ones, as in B/D."
+            + cure
         )
-
-
-def _style(name: str) -> str:
-    return next(style for style in _STYLES if re.fullmatch(style, name, re.DOTALL))
 
 
 def _refuse_foreign_rows(choices: Sequence[Choices], scored: Array, labels: ItemLabels) -> None:
     """A row of codes for "absent", or of the items' topics, would pass for a student with 0."""
     keys = {name for item in choices for name in item.right}
-    if not keys or max(map(len, keys)) > 1:
+    if not keys:
         return
     options = keys | {name for bubbles in _BUBBLES if keys & {*bubbles} for name in bubbles}
+    if max(map(len, keys)) > 1:
+        options |= {name for item in choices for name in item.options} - _codes(choices)
     has_option, has_entry = ~np.isnan(scored).all(axis=1), np.zeros(len(scored), dtype=bool)
     for item in choices:
         is_option = [name in options for name in item.options]
@@ -327,33 +371,50 @@ def _refuse_foreign_rows(choices: Sequence[Choices], scored: Array, labels: Item
         )
 
 
+def _codes(choices: Sequence[Choices]) -> set[str]:
+    """Among worded options, an entry that whoever has it has for every item, such as Absent."""
+    if len(choices) < _FEWEST_ALIKE or max(len(item.options) for item in choices) > _MOST_OPTIONS:
+        return set()
+
+    def is_code(name: str) -> bool:
+        has_it = np.array([item.chosen == item.options.index(name) for item in choices])
+        return bool((has_it == has_it[0]).all())
+
+    return set(filter(is_code, set.intersection(*({*item.options} for item in choices))))
+
+
 def _together(
-    table: Table, at: int, keys: Sequence[Key], takers: Sequence[Mask], scores: Sequence[Array]
-) -> Array:
-    """All versions' scores, in the first one's order. Each column must then be one item."""
-    first, heading = keys[0], table.header[at]
-    both = f"{table.name} has versions {first.version} and {keys[1].version}, each with its key"
-    apart = f"analyse one at a time, with {option('where', {heading: first.version})}"
+    table: Table, at: int, first: Key, versions: Sequence[_Version]
+) -> tuple[Array, dict[int, Choices]]:
+    """All versions' scores and the last one's choices, in the order of the `first` key's items."""
+    heading, keys = table.header[at], [version.key for version in versions]
+    other = next(key.version for key in keys if key is not first)
+    both = f"{table.name} has versions {first.version} and {other}, each with its key"
+    apart = f"analyse one at a time, with {option('where', {heading: keys[0].version})}"
     mapping = "give the key's table a column Same as, with each item's number in one version"
-    is_mapped = any(not is_blank(cell) for key in keys for cell in key.same_as)
+    is_mapped = any(not is_blank(cell) for key in (first, *keys) for cell in key.same_as)
     if not is_mapped and at not in (*table.ignored, *table.choosing):
         raise UnreadableError(
             f"{both}: {apart}. To put them together, add {option('ignore', heading)} if only the "
             f"options are shuffled, or {mapping}."
         )
     whole, known = np.empty((len(table), len(table.figures))), _common_names(table, first)
-    for key, students, marks in zip(keys, takers, scores, strict=True):
+    for key, students, marks, _ in versions:
         names = _common_names(table, key)
         order = [names.index(name) for name in known if names.count(name) == 1]
         points = [number_key(key.points[item]) for item in order if key.points]
         if len(set(order)) < len(known) or points != list(map(number_key, first.points)):
             raise UnreadableError(f"{both}, but other items or other points: {apart}.")
         whole[students] = marks[:, order]
-    if are_other_items([np.nan_to_num(whole[students]) for students in takers]):
+    if differ_in_difficulty([np.nan_to_num(whole[version.takers]) for version in versions]):
         raise OutOfRangeError(
             f"{both}, and their items' difficulties do not match: {apart}, or {mapping}."
         )
-    return whole
+    moved, choices = (
+        zip(table.figures, np.take(table.figures, order), strict=True),
+        versions[-1].choices,
+    )
+    return whole, {new: choices[old] for new, old in moved if old in choices}
 
 
 def _common_names(table: Table, key: Key) -> list[str]:
@@ -362,7 +423,9 @@ def _common_names(table: Table, key: Key) -> list[str]:
     return [name_key(name or table.header[at]) for at, name in zip_longest(table.figures, said)]
 
 
-def _listed_points(key: Key, rows: ItemRows, scores: Array, labels: ItemLabels) -> list[float]:
+def _listed_points(
+    key: Key, rows: ItemRows, scores: Array, is_keyed: Mask, labels: ItemLabels
+) -> list[float]:
     """What the key's table, a row of the file or else its headings say that each item is worth."""
     where = f"{labels.source}, row {(rows.points or rows.students.header_row)[0]}"
     if not all(map(is_blank, key.points)):
@@ -370,26 +433,33 @@ def _listed_points(key: Key, rows: ItemRows, scores: Array, labels: ItemLabels) 
     elif rows.points:
         cells = [rows.points[1][at] for at in labels.columns]
     else:
-        cells = _headed_points(labels.names, scores)
-    for name, cell in zip(labels.names, cells, strict=False):
+        cells = _headed_points(labels.names, scores, is_keyed)
+    listed = dict(zip(labels.columns, zip(labels.names, cells, strict=False), strict=False))
+    # Items that are no part of the total may be worth nothing.
+    unscored = rows.students.roles["unscored"]
+    if not all(item_score(listed[at][1]) for at in unscored if at in listed):
+        listed = {at: listed[at] for at in listed if at not in unscored}
+    for name, cell in listed.values():
         if (item_score(cell) or 0) <= 0:
             raise UnreadableError(
                 f"{where} gives the points of {name!r} as "
                 f"{'a blank' if is_blank(cell) else shown(cell)}: write a number above 0, or "
                 f"{labels.leaving_out}."
             )
-    return [item_score(cell) or 0 for cell in cells]
+    return [item_score(cell) or 0 for _, cell in listed.values()]
 
 
-def _headed_points(names: Sequence[str], scores: Array) -> list[str]:
+def _headed_points(names: Sequence[str], scores: Array, is_keyed: Mask) -> list[str]:
     """Beside "Essay (4 pts)", an item that is right or wrong need not say that it is worth 1."""
     found = list(map(POINTS_IN_HEADING.fullmatch, names))
     # Unless all headings end so, "10 / 2" may be a question.
-    says_points = any(points and points[0].endswith(")") for points in found)
-    unsaid = np.nan_to_num(scores[:, [not points for points in found]])
-    if all(found) or (says_points and np.isin(unsaid, (0, 1)).all()):
-        return [points[1] if points else "1" for points in found]
-    return []
+    if not (all(found) or any(points and points[2] for points in found)):
+        return []
+    unsaid = np.where(np.isin(np.nan_to_num(scores), (0, 1)).all(axis=0), "1", "")
+    cells = [points[1] if points else own for points, own in zip(found, unsaid, strict=True)]
+    # The highest scores can stand in for all the points, unless the key's answers earn more than 1.
+    is_needed = any(item_score(cell) != 1 for cell in compress(cells, is_keyed))
+    return cells if all(cells) or is_needed else []
 
 
 def _points(table: Table, stated: Sequence[float], scores: Array, labels: ItemLabels) -> Array:

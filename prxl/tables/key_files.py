@@ -13,7 +13,7 @@ import pandas as pd
 
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
-from prxl.tables.cells import Cell, Grid, Row, as_text, is_blank, name_key, value_key
+from prxl.tables.cells import Cell, Grid, Row, as_text, is_blank, name_key, number_key, value_key
 from prxl.tables.grouping import Cells, as_cells, grouped, mapped, marked
 from prxl.tables.header import ColumnError, Name, filled, find_header, widest
 from prxl.tables.headings import DOMAIN_LABEL, ITEM_LABEL, KEY_LABEL, WORTH_LABEL
@@ -32,13 +32,22 @@ _HEADINGS = {
         r"alt(ernate|ernative|\.)? ?(key|answer)s?|also (accept(ed)?|correct)"
     ),
     "points": re.compile(
-        rf"{WORTH_LABEL.pattern}|point|value|credit|(total )?(points|marks)( per \w+| \(max\))?"
+        rf"{WORTH_LABEL.pattern}|point|(total )?(points|marks)( per \w+| \(max\))?"
     ),
     "domains": DOMAIN_LABEL,
     "same_as": re.compile(r"same as|(master|primary|bank) (item|question|id)"),
     "names": re.compile(r"bank (item|question|id)"),
     "version": re.compile(r"((test|exam|key) ?)?(form|version|booklet)|key letter"),
 }
+_YES, _NO = {"y", "yes", "true", "1", "x"}, {"n", "no", "false", "0"}
+_FLAG = "|".join(sorted({*_YES, *_NO, ""}))
+# Such a heading counts only beside that of the answers, and over such cells.
+_DOUBTFUL_HEADINGS = {
+    "points": ("value|credit", r"\d[\d.]*|"),
+    "scored": (r"(is )?(scored|operational)( item)?\??", _FLAG),
+    "unscored": (r"(is )?(unscored|not scored|pre-?test|field test|pilot)( item)?\??", _FLAG),
+}
+_NONE = re.compile(r"\W*|n/?a|none|no", re.IGNORECASE)
 _VERSION_WORDS = re.compile(r"^((answer|key|form|version|booklet)[ _]*)+(?=\w)|\s+key$", re.I)
 _NUMBERED_LINE = re.compile(r"(\w*\d)[.):\s-]+(\D+|\d)")
 
@@ -49,6 +58,7 @@ class Key:
 
     same_as: What each item is called in every version, if the versions differ in order.
     names: What each item is called in an item bank.
+    is_unscored: Whether each item is no part of the total.
     columns: Where the `items` are in the answer file, once that has been read.
     is_in_file: Whether the answers are a whole row of the answer file, with its label.
     """
@@ -59,6 +69,7 @@ class Key:
     domains: Sequence[Cell] = ()
     same_as: Sequence[Cell] = ()
     names: Sequence[Cell] = ()
+    is_unscored: Sequence[bool] = ()
     columns: Sequence[int] = ()
     version: str = ""
     is_in_file: bool = False
@@ -157,6 +168,11 @@ def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
         roles["domains"] = names.index(name_key(domain))
     rows = cells[1:] if is_headed else cells
     rows = rows[~marked(is_blank, rows[:, roles["items"]])] if "items" in roles else rows
+    for role, (heading, entry) in _DOUBTFUL_HEADINGS.items() if "answers" in roles else ():
+        for at in (at for at, text in enumerate(header) if re.fullmatch(heading, text.lower())):
+            entries = {*map(number_key, rows[:, at])}
+            if any(entries) and all(re.fullmatch(entry, text) for text in entries):
+                roles.setdefault(role, at)
     # Unless a column is headed as the answers, each that has no role may be a version's.
     free = [at for at in range(len(header)) if at not in roles.values() and "answers" not in roles]
     free = [at for at in free if len(free) + len(roles) <= 2 or all(map(_is_answer, rows[:, at]))]
@@ -182,8 +198,13 @@ def _key(rows: Cells, roles: Mapping[str, int], version: str, name: str) -> Key:
     if twice := [item for item, count in Counter(items).items() if count > 1]:
         raise UnreadableError(f"{name} repeats {twice[0]!r}: keep one, or add a column Version.")
     for at, other in enumerate(parts.pop("alternates", ())):
-        if "answers" in parts and not is_blank(other):
+        if "answers" in parts and not _NONE.fullmatch(as_text(other).strip()):
             parts["answers"][at] = f"{as_text(parts['answers'][at])}/{as_text(other)}"
+    if flags := [*map(number_key, parts.pop("scored", ()))]:
+        # A blank is No, unless others say so outright.
+        parts["is_unscored"] = [flag in (_NO & {*flags} or {""}) for flag in flags]
+    if flags := [*map(number_key, parts.pop("unscored", ()))]:
+        parts["is_unscored"] = [flag in _YES for flag in flags]
     if len(rows) == 1 and "answers" in parts:
         return Key(_entries(parts["answers"][0]), version=version)
     if "names" in parts and not items:

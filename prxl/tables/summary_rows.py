@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import filterfalse
+from statistics import mode
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _LABEL = re.compile(
     rf"(?:.*\W)?(?:{_AGGREGATE})(?: (?:score|percentile|pr|rank)s?)?(?: ?\(.*\))?"
     rf"|(?:{_AGGREGATE}) (?:(?:for|of|score|points|grade)\b|[-\u2013] ).*|(?:sum|highest|lowest"
     r"|minimum|maximum|std|std ?dev|stdev|standard deviation|points possible|possible points)"
-    r"(?: score| points)?|(?:max|min) (?:score|points)|sd|n|count|max|min"
+    r"(?: score| points)?|(?:max|min) (?:score|points)|sd|n|count|max|min|mode"
 )
 # These name a group, and so count only in a row that names no student.
 _GROUP = re.compile(
@@ -34,11 +35,11 @@ _GROUP = re.compile(
     r"(?: (?:overall|summary|results?|norms?))?(?: ?\(.*\))?"
 )
 # A label that is also a name, or as short as a code, settles nothing by itself.
-_DOUBTFUL = re.compile(r"(?P<sums>(?:\w+,? )?mean|sum|avg)|(?!all)\w{1,3}|count")
+_DOUBTFUL = re.compile(r"(?P<sums>(?:\w+,? )?mean|sum|avg|mode)|(?!all)\w{1,3}|count")
 # Every label holds one of these words, or else starts in one of these ways. The last is a blank.
 _HINTING_WORDS = "total", "average", "avg", "mean", "median", "possible"
 _HINTS = re.compile(
-    r"\n *(?:sum|highest|lowest|m(?:ax|in)|st(?:d|andard)"
+    r"\n *(?:sum|highest|lowest|m(?:ax|in|ode)|st(?:d|andard)"
     r"|overall|all\b|whole|entire|(?:district|state|nation|school)(?! *(?:\d|\w\n))"
     r"|(?:s\.?d|n|count)\W*\n|\n)"
 )
@@ -107,7 +108,8 @@ class _Search:
                 if is_common and len(rows) > SUMMARY_ROWS:
                     continue
             elif is_common or not found[rows].any():
-                self._mark_by_figures(rows, is_sure=not is_common and self._stands_out(rows[0]))
+                is_sure = not is_common and self._stands_out(rows[0])
+                self._mark_by_figures(rows, [mode] if label == "mode" else _SUMS, is_sure=is_sure)
             labelled.update(rows)
         if any(map(self._stands_out, nameless[:SUMMARY_ROWS])):
             self._mark_by_figures([row for row in nameless if self._figures(row)])
@@ -151,11 +153,14 @@ class _Search:
             heads.append(int(ends[has_decimals[ends].argmax()]))
         self.found[rows[heads[:-1]]] = has_decimals[heads[:-1]].any()
 
-    def _mark_by_figures(self, rows: list[int], *, is_sure: bool = False) -> None:
-        """Rows that are alike are all summaries if most have the sum or the mean of their block."""
+    def _mark_by_figures(
+        self, rows: list[int], statistics: Sequence[_Statistic] = _SUMS, *, is_sure: bool = False
+    ) -> None:
+        """Rows that are alike are all summaries if most have such a statistic of their block."""
         self.found[rows], tried = True, rows[:_NEARBY_ROWS]
         if not is_sure:
-            self.found[rows] = 2 * sum(self._fits_block(row, _SUMS) for row in tried) > len(tried)
+            fits = sum(self._fits_block(row, statistics) for row in tried)
+            self.found[rows] = 2 * fits > len(tried)
 
     def _is_block(self, rows: list[int], labelled: set[int]) -> bool:
         """Whether the last rows are all statistics. One sure row vouches for its neighbours."""

@@ -737,6 +737,9 @@ def test_a_key_that_is_not_written_like_its_answers_is_refused(read, entry):
 def test_a_typed_answer_may_be_one_that_nobody_got(read):
     rows = table(NAMES, DIGITS[:, 0] * 1.5, LETTERS[:, 1:])
     assert np.array_equal(read(rows, key=[42, *KEY[1:]]).items.scores[:, 1:], SCORES[:, 1:])
+    with pytest.raises(InputError, match="max_points"):
+        read(rows, key=["No solution", *KEY[1:]])
+    assert not read(rows, key=["No solution", *KEY[1:]], max_points=[1]).items.scores[:, 0].any()
 
 
 def test_another_forms_key_is_refused(read):
@@ -746,8 +749,10 @@ def test_another_forms_key_is_refused(read):
     letters = np.array([*"ABCD"])[(right + (1 - scores) * wrong) % 4]
     rows = [["ID", "Answers"], *zip(ids, map("".join, letters), strict=True)]
     assert np.array_equal(read(rows, key=KEY * 5).items.scores, scores)
-    with pytest.raises(InputError, match="but not with the key"):
-        read(rows, key=(KEY[1:] + KEY[0]) * 5)
+    other = (KEY[1:] + KEY[0]) * 5
+    with pytest.raises(InputError, match=r"but not with the key.*max_points"):
+        read(rows, key=other)
+    assert np.array_equal(read(rows, key=other, max_points=[1]).items.scores, letters == [*other])
 
 
 def test_a_row_with_no_option_is_refused_in_digits_or_beside_an_essay(read):
@@ -790,6 +795,155 @@ def test_points_in_some_headings_count_beside_items_that_are_worth_1(read):
 
 
 def test_a_keys_alternate_answer_is_right_too(read):
-    keys = [["Item", "Key", "Alternate key"], *across(NUMBERS, KEY, ["D", *[""] * 7])]
+    keys = [["Item", "Key", "Alternate key"], *across(NUMBERS, KEY, ["D", "N/A", "-", *[""] * 5])]
     right = np.column_stack([np.isin(LETTERS[:, 0], ["B", "D"]), SCORES[:, 1:]])
     assert np.array_equal(read(PLAIN, keys=keys).items.scores, right)
+
+
+def hard_test(rng):
+    """A is right, most who are wrong are lured by B, and one in five only guess."""
+    scores = sitting(Design(20, -3, slope=0.6), 25, rng)[0]
+    guesses = rng.integers(4, size=scores.shape)
+    chosen = np.where(scores, 0, np.where(rng.random(scores.shape) < 0.95, 1, guesses))
+    return np.where(rng.random((25, 1)) < 0.2, guesses, chosen)
+
+
+def test_the_key_of_a_very_hard_test_is_not_taken_for_another_forms(read):
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        letters = np.array([*"ABCD"])[hard_test(rng)]
+        rows = [["ID", "Answers"], *zip(IDS, map("".join, letters), strict=False)]
+        assert np.array_equal(read(rows, key="A" * 20).items.scores, letters == "A")
+
+
+def sorted_as_text():
+    """The names, scores and rows of a test whose columns are Q1, Q10, Q11 and so on."""
+    scores, ids = long_test(5)
+    names = sorted(f"Q{number}" for number in range(1, 41))
+    return names, scores, [["ID", *names], *across(ids, *scores.T)]
+
+
+@pytest.mark.parametrize("asked", ["Q2:Q3", "Q1:Q9", "Q11:Q20", "Q9:Q10", "Q1:Q40"])
+def test_a_span_is_refused_if_columns_sorted_as_text_give_it_other_numbers(read, asked):
+    with pytest.raises(InputError, match=r"run of columns.*lies (in|out)side it"):
+        read(sorted_as_text()[2], unscored=[asked])
+
+
+def test_the_spans_that_are_advised_for_columns_sorted_as_text_can_be_given(read):
+    names, scores, rows = sorted_as_text()
+    assert [item.name for item in read(rows, unscored=["Q21:Q23"]).unscored] == names[13:16]
+    with pytest.raises(InputError, match="may be in another order") as refusal:
+        read(rows, max_points=[1] * 40)
+    found = read(rows, max_points=[1] * 40, items=[c.value for c in refusal.value.cures[1:]])
+    assert np.array_equal(found.items.scores, scores)
+
+
+@pytest.mark.parametrize("points", ["({} Points)", "({}pts)", "[{} marks]", "({} pts.)"])
+def test_points_in_headings_are_read_however_they_are_written(read, points):
+    names = [f"Q{n} {points.format(worth)}" for n, worth in enumerate(POINTS, 1)]
+    for first in names[0], "Q1":
+        found = read(table([first, *names[1:]], LETTERS), key=KEY)
+        assert np.array_equal(found.items.scores, EARNED)
+    with pytest.raises(InputError, match="points of 'Q8' as a blank"):
+        read(table([*names[:7], "Q8"], LETTERS[:, :7], EARNED[:, 7]), key=KEY[:7] + "-")
+
+
+@pytest.mark.parametrize("present", ["B", "BC"])
+def test_items_have_the_first_versions_numbers_though_nobody_took_it(read, present):
+    same_as = [*[""] * 8, *[at + 1 for at in ORDER] * 2]
+    columns = "A" * 8 + "B" * 8 + "C" * 8, [*NUMBERS] * 3, [*KEY, *MOVED * 2], same_as
+    keys = [["Form", "Item", "Key", "Same as"], *across(*columns)]
+    rows = table(["Form", *NAMES], np.resize([*present], 60), LETTERS[:, ORDER])
+    found = read([*rows, ["S9999", *[""] * 9]], keys=keys)
+    assert np.array_equal(found.items.scores, SCORES)
+    assert "".join(item.right[0] for item in found.choices.values()) == KEY * (present == "B")
+    alone = read(rows, keys=keys, where={"Form": "B"}).items.scores
+    assert np.array_equal(alone, SCORES[:: len(present), ORDER])
+
+
+def test_a_single_pretest_item_that_a_few_were_not_given_is_not_wrong_for_them(read):
+    scores, ids = long_test(5)
+    cells = np.where(np.random.default_rng(0).random(scores.shape) < 0.02, None, scores)
+    cells[:30, 39] = None
+    # The weakest skip this one, and it is wrong for them, as are the few blanks of the third.
+    cells[scores.sum(axis=1).argsort()[:30], 38] = None
+    names = [f"Q{number}" for number in range(1, 41)]
+    found = read([["ID", *names], *across(ids, *cells.T)], unscored=["Q38:Q40"])
+    assert np.isnan(found.pretest[:30, 2]).all()
+    assert not np.isnan(found.pretest[:, :2]).any()
+
+
+@pytest.mark.parametrize("heading", ["ID", "Name", "First name"])
+def test_a_row_of_modes_is_no_student_but_a_child_may_be_called_so(read, heading):
+    firsts = [f"{a}{b}n" for a in "BDFHJKLRST" for b in "aeiouy"]
+    names = {"ID": IDS, "Name": [f"{name} Lee" for name in firsts], "First name": firsts}[heading]
+    rows, modes = [[heading, *NAMES], *across(names, *SCORES.T)], 1 * (SCORES.mean(axis=0) > 0.5)
+    assert read([*rows, ["Mode", *modes]]).items.students == 60
+    child = {"ID": "S9999", "Name": "Ann Mode", "First name": "Mode"}[heading]
+    assert read([*rows, [child, *1 - modes]]).items.students == 61
+
+
+def test_a_key_must_alternate_its_letters_just_as_the_answers_do(read):
+    def alternating(letters):
+        later = np.vectorize(lambda letter: "FGHJ"["ABCD".index(letter)])(letters)
+        return np.where(np.arange(8) % 2, later, letters)
+
+    rows, key = table(NAMES, alternating(LETTERS)), [*alternating([*KEY])]
+    assert np.array_equal(read(rows, key=key).items.scores, SCORES)
+    for unlike in (rows, KEY), (PLAIN, key):
+        with pytest.raises(InputError, match=r"'Q2'.*nobody gave its key"):
+            read(unlike[0], key=unlike[1])
+
+
+@pytest.mark.parametrize(
+    ("heading", "yes", "no"),
+    [("Scored", "Y", "N"), ("Scored?", 1, 0), ("Operational", "Yes", ""), ("Pretest", "", "Y")],
+)
+def test_a_keys_table_may_say_which_items_are_scored(read, heading, yes, no):
+    for flags, scored in ([yes] * 6 + [no] * 2, 6), (["Machine"] * 8, 8), ([yes] * 8, 8):
+        keys = [["Item", "Key", heading], *across(NUMBERS, KEY, flags)]
+        found = read(PLAIN, keys=keys)
+        assert np.array_equal(found.items.scores, SCORES[:, :scored])
+        assert [item.name for item in found.unscored] == NAMES[scored:]
+
+
+def test_absent_among_worded_options_is_no_wrong_answer(read):
+    words = {"A": "Paris", "B": "Rome", "C": "Oslo", "D": "Not sure"}
+    rows, key = table(NAMES, np.vectorize(words.get)(LETTERS)), [*map(words.get, KEY)]
+    assert read([*rows, ["S9998", *["Not sure"] * 8]], key=key).items.students == 61
+    with pytest.raises(InputError, match=r"row 62 has none.*missing='ABSENT'"):
+        read([*rows, ["S9999", *["Absent"] * 8]], key=key)
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (["Value"], [KEY]),
+        (["Key", "Value"], [KEY, TEXTS]),
+        (["Key", "Credit"], [KEY, ["Full"] * 8]),
+        (["Key", "Bank item"], [KEY, ["New"] * 8]),
+    ],
+)
+def test_a_column_of_a_key_is_not_taken_for_points_or_names_against_its_cells(
+    read, header, columns
+):
+    found = read(PLAIN, keys=[["Item", *header], *across(NUMBERS, *columns)]).items
+    assert (found.scores.tolist(), [*found.names]) == (SCORES.tolist(), NAMES)
+
+
+def test_an_unscored_item_may_be_worth_nothing(read):
+    columns = NUMBERS, KEY, [*POINTS[:7], 0], "YYYYYYYN"
+    found = read(PLAIN, keys=[["Item", "Key", "Points", "Scored"], *across(*columns)])
+    assert np.array_equal(found.items.scores, EARNED[:, :7])
+    assert np.array_equal(found.pretest, SCORES[:, 7:])
+
+
+def test_work_that_was_marked_down_is_no_row_of_averages(read):
+    rows = [*table(NAMES, EARNED), ["S9999", *(0.9 * POINTS * [1, 1, 1, 0, 1, 1, 0, 1]).round(1)]]
+    assert read(rows).items.students == 61
+
+
+def test_a_version_whose_students_were_all_absent_is_passed_over(read):
+    rows = [*table(["Form", *NAMES], ["A"] * 60, LETTERS), ["S9999", "B", *[""] * 8]]
+    keys = [["Item", "Form A", "Form B"], *across(NUMBERS, KEY, OTHER)]
+    assert np.array_equal(read(rows, keys=keys).items.scores, SCORES)
