@@ -195,12 +195,9 @@ def likely_not_given(scores: Array, is_blank: NDArray[np.bool_]) -> NDArray[np.b
     if JUMP * blanks[~is_sparse].max(initial=0) <= blanks[is_sparse].min():
         rest = scores[:, ~is_sparse].sum(axis=1)
         for item in np.flatnonzero(is_sparse):
-            found[item] |= _are_no_weaker(rest, is_blank[:, item])
+            gap = rest[~is_blank[:, item]].mean() - rest[is_blank[:, item]].mean()
+            found[item] |= gap <= WEAKER * rest.std()
     return found
-
-
-def _are_no_weaker(totals: Array, students: NDArray[np.bool_]) -> bool:
-    return bool(totals[~students].mean() - totals[students].mean() <= WEAKER * totals.std())
 
 
 def likely_flags(scores: Array) -> NDArray[np.bool_]:
@@ -248,11 +245,8 @@ def is_other_key(by_key: NDArray[np.bool_], by_commonest: NDArray[np.bool_]) -> 
     return bool(is_poor and by_commonest.sum(axis=1).var() > 2 * by_commonest.var(axis=0).sum())
 
 
-def given_to(is_blank: NDArray[np.bool_], scored: Array) -> NDArray[np.bool_]:
-    """Who was given each of some pretest items: those who answered any item of its block.
-
-    `scored` has the same students' scores on the other items, with NaN for a blank.
-    """
+def given_to(is_blank: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Who was given each of some pretest items: those who answered any item of its block."""
     answered = 1.0 * ~is_blank
     both, takers = answered.T @ answered, answered.sum(axis=0)
     is_block = both >= (1 - HARDLY_ANY) * np.maximum.outer(takers, takers)
@@ -260,11 +254,7 @@ def given_to(is_blank: NDArray[np.bool_], scored: Array) -> NDArray[np.bool_]:
     lacking = len(is_blank) - takers
     neither = lacking[:, None] - takers + both
     go_together = (2 * neither > np.maximum.outer(lacking, lacking)) & (neither >= FEWEST_STUDENTS)
-    # Or unless they are far more than any scored item has, and those students are no weaker.
-    is_withheld = lacking >= max(2 * np.isnan(scored).sum(axis=0).max(), FEWEST_STUDENTS)
-    for item in np.flatnonzero(is_withheld & (takers > 0)):
-        is_withheld[item] = _are_no_weaker(np.nansum(scored, axis=1), is_blank[:, item])
-    was_given = (answered @ go_together > 0) | ((go_together.sum(axis=0) < 2) & ~is_withheld)
+    was_given = (answered @ go_together > 0) | (go_together.sum(axis=0) < 2)
     return np.where(lacking < MANY_BLANKS * len(is_blank), was_given, answered @ is_block > 0)
 
 

@@ -132,6 +132,7 @@ UNSCORED = declare(
     COLUMN, "Unscored items", "Pretest items, as in Q61:Q70: not in the total.", (), lasts=False
 )
 ATTEMPT = choice(ATTEMPTS, "Attempt", "Which row counts, for a candidate who has several.")
+TRUST_KEY = declare(SWITCH, "Trust the key", "Use a key though the answers seem not to fit it.")
 ACROSS = declare(SWITCH, "Candidates across", "Each column is a candidate, and each row an item.")
 LONG = declare(
     COLUMN | TEXT,

@@ -45,9 +45,11 @@ _QUESTION = re.compile(r"(question|item)( ?(id|text))?")
 _FORMS_SCORE = re.compile(r"Points - .+|.+ \[Score\]", re.DOTALL)
 # Answers decide the scores if each is given by so many students, on this share of the questions.
 _STUDENTS_EACH, _MOSTLY = 3, 0.8
-_NAMES_IN_KEY = (
-    " If that is its name in a bank, head the key's columns Item (1, 2...) and Bank item."
-)
+# What to do if an option names a column that the file lacks.
+_ADVICE = {
+    "key": " If that is its name in a bank, head the key's columns Item (1, 2...) and Bank item.",
+    "anchor": f" Give {option('anchor')} the common items as they are headed there.",
+}
 
 
 def numbering(heading: str) -> tuple[str, int] | None:
@@ -102,7 +104,7 @@ def _named(table: Table, aliases: Aliases, name: str, by: str) -> Sequence[int]:
         if alike := [text for text in headings if text and fnmatchcase(name_key(text), pattern)]:
             return sorted({at for heading in alike for at in headed(heading)})
     lacking = next((end for end in name.split(":") if not headed(end)), name)
-    return [find_named(table, lacking, _NAMES_IN_KEY if by == "key" else "")]
+    return [find_named(table, lacking, _ADVICE.get(by, ""))]
 
 
 def _check_span(table: Table, start: int, end: int, named: str) -> None:
@@ -209,8 +211,15 @@ def _headed_as_scores(rows: ItemRows, free: Sequence[int]) -> list[int]:
     beside = [at for at in free if _is_about(header[at], header[at - 1])]
     for scores in ([at for at in worth if item_score(worth[at])], beside):
         earlier = [at for at in free if at < min(scores, default=0)]
-        if len(scores) > 2 and adding_up(rows.cells, scores, earlier):
-            return scores
+        if len(scores) > 2 and (totals := adding_up(rows.cells, scores, earlier)):
+            # They may be only the essays, and that column only their subtotal.
+            rest = [at for at in free if at not in (*scores, *totals) and has_digit(header[at])]
+            others = [at for at in free if at not in (*scores, *totals, *rest)]
+            stems = {stem_of(header[at]) for at in scores if at in worth}
+            is_part = any(stem_of(header[at]) in stems for at in rest if at not in worth)
+            wholes = adding_up(rows.cells, [*scores, *rest], others)
+            if not (is_part or wholes):
+                return scores
     return [at for at in free if _FORMS_SCORE.fullmatch(header[at])]
 
 

@@ -51,6 +51,7 @@ class ItemRequest:
     long: The columns of items and of answers, if each row is one answer.
     groups: Columns that are never items or tests.
     domain: A column of the key's table.
+    is_external: Whether the anchor is no part of the total, so that a key may call it unscored.
     has_strata: Whether the items' strata were listed, in order.
     parts_tests: Whether a column with some heading must have one value.
     """
@@ -59,7 +60,9 @@ class ItemRequest:
     unscored: Sequence[str] = ()
     anchor: Sequence[str] = ()
     ids: Sequence[str] = ()
+    is_external: bool = False
     key: AnswerKey | None = None
+    trusts_key: bool = False
     max_points: Sequence[float] | None = None
     blanks: BlankRule | None = None
     attempt: Attempt | None = None
@@ -114,7 +117,7 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     sat = np.flatnonzero(rows.cells.is_filled[:, table.figures].any(axis=1))
     refuse_mixed(table, (at for at in table.spare if asked.parts_tests(table.header[at])), [sat])
 
-    every = mark(rows, keys, asked.max_points)
+    every = mark(rows, keys, asked.max_points, trusts_key=asked.trusts_key)
     if not asked.blanks:
         _refuse_unmarked(rows, every)
     marks, unscored, common = (
@@ -144,9 +147,7 @@ def read_item_file(source: Source, reading: Reading, asked: ItemRequest) -> Item
     roles = {**table.roles, "id": naming}
     choices = {item: marks.choices[at] for item, at in enumerate(used) if at in marks.choices}
     pretest = unscored.scores[items.kept]
-    if np.isnan(pretest).any():
-        is_given = given_to(np.isnan(pretest), marks.scores[items.kept][:, items.used])
-        pretest = np.where(is_given, np.nan_to_num(pretest), np.nan)
+    pretest = np.where(given_to(np.isnan(pretest)), np.nan_to_num(pretest), np.nan)
     return ItemFile(
         table=replace(table, header_row=(table.header_row[0], header), roles=roles),
         account=table.account_without(lacking),
@@ -204,7 +205,9 @@ def _with_roles(rows: ItemRows, key: Key, version: int | None, asked: ItemReques
         positions = [*rows.items] or evident_columns(rows, taken, keyed=bool(key.answers))
     positions = [at for at in positions if at not in table.ignored]
     said = compress(key.columns or positions, key.is_unscored)
-    unscored += [at for at in said if at in positions and at not in unscored]
+    # Until an external anchor is named, any item may be part of it.
+    spared = (common or positions) if asked.is_external else ()
+    unscored += [at for at in said if at in positions and at not in (*unscored, *spared)]
     scored = [at for at in positions if at not in unscored]
     if not scored:
         raise UnreadableError(f"{table.name} has no items left to score: name fewer columns.")

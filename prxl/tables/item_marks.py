@@ -46,7 +46,7 @@ _BUBBLES = "ABCDEFGHIJK", "123456"
 _STYLES = "[A-KNTY]", "TRUE|FALSE", r".*\d.*", ".*"
 # A key that nobody gave is an error if under this share of the answers are written in its way.
 _SELDOM = 0.1
-_CONFIRMING = f" If the key is right, confirm it by giving the points with {option('max_points')}."
+_CONFIRMING = f" If the key is right, add {option('trust_key', True)}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +91,9 @@ def keys_in_use(rows: ItemRows, given: Sequence[Key]) -> tuple[list[Key], int | 
     if version is not None:
         taken = {*table.keys([version])[0]}
         keys = [key for key in keys if value_key(key.version) in taken] or keys[:1]
-        # Whoever is absent, an item must keep its name, unless one version was chosen by itself.
+        # Pooled items keep their numbers whoever is absent. One version keeps the file's headings.
         is_mapped = any(key.same_as != key.names and not _is_master(table, key) for key in keys)
-        if is_mapped and (len(keys) > 1 or version not in table.choosing):
+        if is_mapped and len(keys) > 1:
             master = min(given, key=lambda key: not _is_master(table, key))
             keys = keys if value_key(master.version) in taken else [master, *keys]
     elif len(keys) > 1:
@@ -129,7 +129,7 @@ def bank_names(table: Table, key: Key) -> dict[int, str]:
     if twice := [name for name in names.values() if uses[name_key(name)] > 1]:
         raise UnreadableError(
             f"{option('key')} calls an item {twice[0]!r}, as another item or column of "
-            f"{table.name} is called: give each a name of its own."
+            f"{table.name} is called: give each a name of its own, or delete the bank's column."
         )
     return names
 
@@ -166,14 +166,16 @@ def _headings(table: Table, names: Iterable[str]) -> list[str]:
     return list(map(heading_of, names))
 
 
-def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None) -> ItemMarks:
+def mark(
+    rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None, *, trusts_key: bool
+) -> ItemMarks:
     """Score all of the table's figures, by the `keys_in_use`."""
     table, columns = rows.students, rows.students.figures
     names = [table.header[at] or xl_col_to_name(at) for at in columns]
     labels = ItemLabels(names, columns, table.numbers.tolist(), table.name)
     keys, takers = [_in_order(key, labels) for key in keys], _takers(rows, keys)
     versions = [
-        _by_key(rows, key, students, labels, is_confirmed=bool(max_points))
+        _by_key(rows, key, students, labels, is_trusted=trusts_key)
         for key, students in zip(keys, takers, strict=True)
         if students.any()
     ]
@@ -197,7 +199,7 @@ def mark(rows: ItemRows, keys: Sequence[Key], max_points: Sequence[float] | None
 def _in_order(key: Key, labels: ItemLabels) -> Key:
     """The key, with an entry for each of the items. One that it lacks has None."""
     names, ordered = labels.names, dict[str, Any]()
-    for part in "answers", "points", "domains", "same_as":
+    for part in "answers", "alternates", "points", "domains", "same_as", "is_unscored":
         cells = getattr(key, part)
         columns = range(len(cells)) if part == "answers" and key.is_in_file else key.columns
         if by_column := dict(zip(columns, cells, strict=False)):
@@ -233,7 +235,7 @@ def _takers(rows: ItemRows, keys: Sequence[Key]) -> list[Mask]:
 
 
 def _by_key(
-    rows: ItemRows, key: Key, takers: Mask, labels: ItemLabels, *, is_confirmed: bool
+    rows: ItemRows, key: Key, takers: Mask, labels: ItemLabels, *, is_trusted: bool
 ) -> _Version:
     table, reading = rows.students, rows.students.reading
     cells, labels = rows.cells.part(table.figures, takers), labels.part(students=takers)
@@ -245,12 +247,15 @@ def _by_key(
         for item, entry in enumerate(entries)
         if not is_blank(entry) and as_text(entry).strip() != _ALREADY_SCORED
     }
+    for item, alternate in enumerate(key.alternates):
+        if alternate and item in choices:
+            choices[item] = _with_alternate(choices[item], alternate, labels.item(item))
     refuse_foreign_key(list(choices.values()), table.name, option("key"))
     unchosen = [item for item in choices if 1 not in choices[item].scores]
     are_many = 3 * len(unchosen) > len(choices)
-    for item in unchosen if are_many or not is_confirmed else ():
+    for item in unchosen if are_many or not is_trusted else ():
         _refuse_foreign_answer(choices[item], labels.item(item), is_one_of_many=are_many)
-    if choices and not is_confirmed:
+    if choices and not is_trusted:
         _refuse_other_key(list(choices.values()), table.name)
     scores = np.empty(cells.codes.shape)
     scored = [item for item in range(len(entries)) if item not in choices]
@@ -291,6 +296,18 @@ def _right_options(entry: Cell, cells: CodedCells, item: int) -> list[str]:
     is_written = "/" in text and text in map(as_text, set(cells.column(item)))
     right = [text] if is_written and not text.replace("/", "").isalpha() else text.split("/")
     return list(map(_option_name, right))
+
+
+def _with_alternate(choices: Choices, alternate: str, place: str) -> Choices:
+    """An alternate is one answer, which may be a fraction or a double mark."""
+    name = _option_name(alternate)
+    is_list = len(choices.right[0]) == 1 and re.search("[/,; ]", alternate)
+    if is_list and name not in choices.options:
+        raise UnreadableError(
+            f"{place} has the alternate key {quoted(alternate)}, which nobody gave: write one "
+            "answer there, or all the right ones as its key, as in B/C/D."
+        )
+    return Choices.of([*choices.options, ""], choices.chosen, [*choices.right, name])
 
 
 def _choices(cells: CodedCells, item: int, right: Sequence[str], rows: ItemRows) -> Choices:
@@ -405,6 +422,11 @@ def _together(
         points = [number_key(key.points[item]) for item in order if key.points]
         if len(set(order)) < len(known) or points != list(map(number_key, first.points)):
             raise UnreadableError(f"{both}, but other items or other points: {apart}.")
+        left_out = [bool(key.is_unscored[item]) for item in order if key.is_unscored]
+        if any(left_out) and left_out != list(map(bool, first.is_unscored)):
+            raise UnreadableError(
+                f"{both}, but other unscored items: mark the same ones in each version's key."
+            )
         whole[students] = marks[:, order]
     if differ_in_difficulty([np.nan_to_num(whole[version.takers]) for version in versions]):
         raise OutOfRangeError(

@@ -13,7 +13,17 @@ import pandas as pd
 
 from prxl.core.errors import UnreadableError, option
 from prxl.core.typed import has_digit
-from prxl.tables.cells import Cell, Grid, Row, as_text, is_blank, name_key, number_key, value_key
+from prxl.tables.cells import (
+    Cell,
+    Grid,
+    Row,
+    as_text,
+    is_blank,
+    name_key,
+    number_key,
+    quoted,
+    value_key,
+)
 from prxl.tables.grouping import Cells, as_cells, grouped, mapped, marked
 from prxl.tables.header import ColumnError, Name, filled, find_header, widest
 from prxl.tables.headings import DOMAIN_LABEL, ITEM_LABEL, KEY_LABEL, WORTH_LABEL
@@ -39,14 +49,14 @@ _HEADINGS = {
     "names": re.compile(r"bank (item|question|id)"),
     "version": re.compile(r"((test|exam|key) ?)?(form|version|booklet)|key letter"),
 }
+# Such a heading is that of the points only beside that of the answers, and over numbers.
+_MAYBE_POINTS = re.compile("value|credit", re.IGNORECASE)
+_SCORING = re.compile(
+    r"(is )?((?P<scored>scored|operational)|unscored|not scored|pre-?test|field test|pilot)"
+    r"( item)?\??( ?\(.*\))?",
+    re.IGNORECASE,
+)
 _YES, _NO = {"y", "yes", "true", "1", "x"}, {"n", "no", "false", "0"}
-_FLAG = "|".join(sorted({*_YES, *_NO, ""}))
-# Such a heading counts only beside that of the answers, and over such cells.
-_DOUBTFUL_HEADINGS = {
-    "points": ("value|credit", r"\d[\d.]*|"),
-    "scored": (r"(is )?(scored|operational)( item)?\??", _FLAG),
-    "unscored": (r"(is )?(unscored|not scored|pre-?test|field test|pilot)( item)?\??", _FLAG),
-}
 _NONE = re.compile(r"\W*|n/?a|none|no", re.IGNORECASE)
 _VERSION_WORDS = re.compile(r"^((answer|key|form|version|booklet)[ _]*)+(?=\w)|\s+key$", re.I)
 _NUMBERED_LINE = re.compile(r"(\w*\d)[.):\s-]+(\D+|\d)")
@@ -56,6 +66,7 @@ _NUMBERED_LINE = re.compile(r"(\w*\d)[.):\s-]+(\D+|\d)")
 class Key:
     """Each item's right `answers`, and any `points`. Without `items`' names, they are in order.
 
+    alternates: Each item's second right answer, or "".
     same_as: What each item is called in every version, if the versions differ in order.
     names: What each item is called in an item bank.
     is_unscored: Whether each item is no part of the total.
@@ -66,6 +77,7 @@ class Key:
     answers: Sequence[Cell] = ()
     points: Sequence[Cell] = ()
     items: Sequence[str] = ()
+    alternates: Sequence[str] = ()
     domains: Sequence[Cell] = ()
     same_as: Sequence[Cell] = ()
     names: Sequence[Cell] = ()
@@ -76,7 +88,7 @@ class Key:
 
 
 def read_keys(key: AnswerKey, reading: Reading, domain: str | None = None) -> list[Key]:
-    """The key, or each version's. A table may have only points, bank names or a `domain`."""
+    """The key, or each version's. A table need not have the answers."""
     if isinstance(key, pd.Series) and not isinstance(key.index, pd.RangeIndex):
         key = {str(item): answer for item, answer in key.items()}
     if isinstance(key, Mapping):
@@ -85,7 +97,8 @@ def read_keys(key: AnswerKey, reading: Reading, domain: str | None = None) -> li
         keys = list(_keys_in(*_block(key, reading), domain))
     else:
         keys = [Key(_entries(key) if isinstance(key, str | int) else several(key))]  # type: ignore[arg-type]
-    if not keys or not all(k.answers or k.points or k.domains or k.names for k in keys):
+    parts = [(k.answers, k.points, k.domains, k.names, k.is_unscored) for k in keys]
+    if not keys or not all(map(any, parts)):
         raise UnreadableError(
             f"{option('key')} has no answers: give one for each item, as in a table headed Item "
             "and Key."
@@ -168,13 +181,20 @@ def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
         roles["domains"] = names.index(name_key(domain))
     rows = cells[1:] if is_headed else cells
     rows = rows[~marked(is_blank, rows[:, roles["items"]])] if "items" in roles else rows
-    for role, (heading, entry) in _DOUBTFUL_HEADINGS.items() if "answers" in roles else ():
-        for at in (at for at, text in enumerate(header) if re.fullmatch(heading, text.lower())):
-            entries = {*map(number_key, rows[:, at])}
-            if any(entries) and all(re.fullmatch(entry, text) for text in entries):
-                roles.setdefault(role, at)
+    for at, heading in enumerate(header):
+        if _MAYBE_POINTS.fullmatch(heading) and "answers" in roles:
+            entries = {*map(number_key, rows[:, at])} - {""}
+            if entries and all(re.fullmatch(r"\d[\d.]*", entry) for entry in entries):
+                roles.setdefault("points", at)
+    scoring = [at for at, heading in enumerate(header) if is_headed and _SCORING.fullmatch(heading)]
+    if scoring:
+        # The first of these columns stands for them all.
+        rows, roles["is_unscored"] = rows.copy(), scoring[0]
+        flags = [_unscored(header[at], rows[:, at], name) for at in scoring]
+        rows[:, scoring[0]] = np.any(flags, axis=0).tolist()
     # Unless a column is headed as the answers, each that has no role may be a version's.
-    free = [at for at in range(len(header)) if at not in roles.values() and "answers" not in roles]
+    taken = {*roles.values(), *scoring}
+    free = [at for at in range(len(header)) if at not in taken and "answers" not in roles]
     free = [at for at in free if len(free) + len(roles) <= 2 or all(map(_is_answer, rows[:, at]))]
     if len(free) > 1:
         if not is_headed:
@@ -188,6 +208,28 @@ def _keys_in(cells: Cells, name: str, domain: str | None) -> Iterator[Key]:
             yield _key(rows[part], roles, as_text(versions[part[0]]).strip(), name)
 
 
+def _unscored(heading: str, cells: Cells, name: str) -> list[bool]:
+    """Which items a column such as Scored or Pretest leaves out of the total."""
+
+    def is_scored(text: str) -> bool | None:
+        found = _SCORING.fullmatch(text)
+        return found and bool(found["scored"])
+
+    yes = bool(is_scored(heading))
+    meanings = dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, not yes)
+    entries = [number_key(cell) for cell in cells]
+    said = [meanings.get(entry, is_scored(entry)) for entry in entries]
+    # Scored may say how, as Machine and Hand do.
+    if {*said} <= {None}:
+        return [False] * len(said)
+    for cell, entry, meaning in zip(cells, entries, said, strict=True):
+        if meaning is None and not _NONE.fullmatch(entry):
+            raise UnreadableError(f"{name} has {quoted(cell)} under {heading!r}: write Y or N.")
+    # A blank is scored, unless only the scored items are marked.
+    blank = False in said or not yes
+    return [not (blank if meaning is None else meaning) for meaning in said]
+
+
 def _is_answer(cell: Cell) -> bool:
     return all(len(part.strip()) <= 2 for part in as_text(cell).split("/"))
 
@@ -197,14 +239,8 @@ def _key(rows: Cells, roles: Mapping[str, int], version: str, name: str) -> Key:
     items = [as_text(cell).strip().removesuffix(".0") for cell in parts.pop("items", ())]
     if twice := [item for item, count in Counter(items).items() if count > 1]:
         raise UnreadableError(f"{name} repeats {twice[0]!r}: keep one, or add a column Version.")
-    for at, other in enumerate(parts.pop("alternates", ())):
-        if "answers" in parts and not _NONE.fullmatch(as_text(other).strip()):
-            parts["answers"][at] = f"{as_text(parts['answers'][at])}/{as_text(other)}"
-    if flags := [*map(number_key, parts.pop("scored", ()))]:
-        # A blank is No, unless others say so outright.
-        parts["is_unscored"] = [flag in (_NO & {*flags} or {""}) for flag in flags]
-    if flags := [*map(number_key, parts.pop("unscored", ()))]:
-        parts["is_unscored"] = [flag in _YES for flag in flags]
+    alternates = (as_text(cell).strip() for cell in parts.get("alternates", ()))
+    parts["alternates"] = ["" if _NONE.fullmatch(text) else text for text in alternates]
     if len(rows) == 1 and "answers" in parts:
         return Key(_entries(parts["answers"][0]), version=version)
     if "names" in parts and not items:

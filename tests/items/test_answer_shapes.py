@@ -737,9 +737,9 @@ def test_a_key_that_is_not_written_like_its_answers_is_refused(read, entry):
 def test_a_typed_answer_may_be_one_that_nobody_got(read):
     rows = table(NAMES, DIGITS[:, 0] * 1.5, LETTERS[:, 1:])
     assert np.array_equal(read(rows, key=[42, *KEY[1:]]).items.scores[:, 1:], SCORES[:, 1:])
-    with pytest.raises(InputError, match="max_points"):
+    with pytest.raises(InputError, match="trust_key"):
         read(rows, key=["No solution", *KEY[1:]])
-    assert not read(rows, key=["No solution", *KEY[1:]], max_points=[1]).items.scores[:, 0].any()
+    assert not read(rows, key=["No solution", *KEY[1:]], trusts_key=True).items.scores[:, 0].any()
 
 
 def test_another_forms_key_is_refused(read):
@@ -750,9 +750,9 @@ def test_another_forms_key_is_refused(read):
     rows = [["ID", "Answers"], *zip(ids, map("".join, letters), strict=True)]
     assert np.array_equal(read(rows, key=KEY * 5).items.scores, scores)
     other = (KEY[1:] + KEY[0]) * 5
-    with pytest.raises(InputError, match=r"but not with the key.*max_points"):
+    with pytest.raises(InputError, match=r"but not with the key.*trust_key"):
         read(rows, key=other)
-    assert np.array_equal(read(rows, key=other, max_points=[1]).items.scores, letters == [*other])
+    assert np.array_equal(read(rows, key=other, trusts_key=True).items.scores, letters == [*other])
 
 
 def test_a_row_with_no_option_is_refused_in_digits_or_beside_an_essay(read):
@@ -848,29 +848,71 @@ def test_points_in_headings_are_read_however_they_are_written(read, points):
         read(table([*names[:7], "Q8"], LETTERS[:, :7], EARNED[:, 7]), key=KEY[:7] + "-")
 
 
-@pytest.mark.parametrize("present", ["B", "BC"])
-def test_items_have_the_first_versions_numbers_though_nobody_took_it(read, present):
+def test_pooled_items_have_the_first_versions_numbers_and_one_version_its_own(read):
     same_as = [*[""] * 8, *[at + 1 for at in ORDER] * 2]
     columns = "A" * 8 + "B" * 8 + "C" * 8, [*NUMBERS] * 3, [*KEY, *MOVED * 2], same_as
     keys = [["Form", "Item", "Key", "Same as"], *across(*columns)]
-    rows = table(["Form", *NAMES], np.resize([*present], 60), LETTERS[:, ORDER])
-    found = read([*rows, ["S9999", *[""] * 9]], keys=keys)
-    assert np.array_equal(found.items.scores, SCORES)
-    assert "".join(item.right[0] for item in found.choices.values()) == KEY * (present == "B")
-    alone = read(rows, keys=keys, where={"Form": "B"}).items.scores
-    assert np.array_equal(alone, SCORES[:: len(present), ORDER])
+    rows = table(["Form", *NAMES], [*"BC"] * 30, LETTERS[:, ORDER])
+    assert np.array_equal(read([*rows, ["S9999", *[""] * 9]], keys=keys).items.scores, SCORES)
+    for alone in (
+        read(rows, keys=keys, where={"Form": "B"}),
+        read([rows[0], *rows[1::2]], keys=keys),
+    ):
+        assert np.array_equal(alone.items.scores, SCORES[::2, ORDER])
 
 
-def test_a_single_pretest_item_that_a_few_were_not_given_is_not_wrong_for_them(read):
+def test_pooled_versions_must_leave_out_the_same_items(read):
+    same_as = [*[""] * 8, *[at + 1 for at in ORDER]]
+    columns = "A" * 8 + "B" * 8, [*NUMBERS] * 2, [*KEY, *MOVED], same_as
+    on_a, on_b = "NNNNNNNY", "".join("NY"[at == 7] for at in ORDER)
+    is_b = np.arange(60)[:, None] % 2
+    rows = table(["Form", *NAMES], [*"AB"] * 30, np.where(is_b, LETTERS[:, ORDER], LETTERS))
+    header = ["Form", "Item", "Key", "Same as", "Pretest"]
+    found = read(rows, keys=[header, *across(*columns, on_a + on_b)])
+    assert np.array_equal(found.items.scores, SCORES[:, :7])
+    with pytest.raises(InputError, match="other unscored items"):
+        read(rows, keys=[header, *across(*columns, "N" * 8 + on_b)])
+
+
+def test_a_pretest_item_that_a_few_skipped_is_wrong_for_them(read):
     scores, ids = long_test(5)
-    cells = np.where(np.random.default_rng(0).random(scores.shape) < 0.02, None, scores)
-    cells[:30, 39] = None
-    # The weakest skip this one, and it is wrong for them, as are the few blanks of the third.
-    cells[scores.sum(axis=1).argsort()[:30], 38] = None
+    cells = scores.astype(object)
+    cells[np.flatnonzero(scores[:, 39] == 0)[:12], 39] = None
     names = [f"Q{number}" for number in range(1, 41)]
-    found = read([["ID", *names], *across(ids, *cells.T)], unscored=["Q38:Q40"])
-    assert np.isnan(found.pretest[:30, 2]).all()
-    assert not np.isnan(found.pretest[:, :2]).any()
+    found = read([["ID", *names], *across(ids, *cells.T)], unscored=["Q40"])
+    assert np.array_equal(found.pretest, scores[:, 39:])
+
+
+@pytest.mark.parametrize(
+    ("stem", "totals"),
+    [("Q", ["Written"]), ("Q", ["Total", "Written"]), ("E", ["Total", "Written"])],
+)
+def test_essays_with_points_in_their_headings_are_not_the_whole_test(read, stem, totals):
+    essays = np.random.default_rng(0).binomial(4, SCORES.mean(axis=1, keepdims=True), (60, 3))
+    scores = np.hstack([SCORES, essays])
+    sums = np.column_stack([scores.sum(axis=1), essays.sum(axis=1)])[:, -len(totals) :]
+    rows = table([*totals, *NAMES, *(f"{stem}{n} [4 marks]" for n in (9, 10, 11))], sums, scores)
+    if "Total" in totals:
+        assert np.array_equal(read(rows).items.scores, scores)
+    else:
+        with pytest.raises(InputError, match="'Written' may or may not be an item"):
+            read(rows)
+
+
+@pytest.mark.parametrize("right", [("1/2", "0.5"), ("0.5", "1/2")])
+def test_a_key_or_its_alternate_may_be_a_fraction(read, right):
+    typed = np.resize(["1/2", "0.5", "1", "2", "3/4"], 60)
+    columns = NUMBERS, [right[0], *KEY[1:]], [right[1], *[""] * 7]
+    keys = [["Item", "Key", "Alternate key"], *across(*columns)]
+    found = read(table(NAMES, typed, LETTERS[:, 1:]), keys=keys)
+    assert np.array_equal(found.items.scores[:, 0], np.isin(typed, right))
+
+
+@pytest.mark.parametrize("alternate", ["A, C", "A or C", "A/C"])
+def test_an_alternate_key_that_lists_several_answers_is_refused(read, alternate):
+    keys = [["Item", "Key", "Alternate key"], *across(NUMBERS, KEY, [alternate, *[""] * 7])]
+    with pytest.raises(InputError, match=r"'Q1'.*alternate key"):
+        read(PLAIN, keys=keys)
 
 
 @pytest.mark.parametrize("heading", ["ID", "Name", "First name"])
@@ -897,7 +939,15 @@ def test_a_key_must_alternate_its_letters_just_as_the_answers_do(read):
 
 @pytest.mark.parametrize(
     ("heading", "yes", "no"),
-    [("Scored", "Y", "N"), ("Scored?", 1, 0), ("Operational", "Yes", ""), ("Pretest", "", "Y")],
+    [
+        ("Scored", "Y", "N"),
+        ("Scored?", 1, 0),
+        ("Scored (Y/N)", "Y", "-"),
+        ("Scored", "Scored", "Pretest"),
+        ("Operational", "Yes", ""),
+        ("Pretest", "", "Y"),
+        ("Pretest", "-", "Pretest"),
+    ],
 )
 def test_a_keys_table_may_say_which_items_are_scored(read, heading, yes, no):
     for flags, scored in ([yes] * 6 + [no] * 2, 6), (["Machine"] * 8, 8), ([yes] * 8, 8):
@@ -905,6 +955,23 @@ def test_a_keys_table_may_say_which_items_are_scored(read, heading, yes, no):
         found = read(PLAIN, keys=keys)
         assert np.array_equal(found.items.scores, SCORES[:, :scored])
         assert [item.name for item in found.unscored] == NAMES[scored:]
+    keys = [["Item", heading], *across(NUMBERS, [yes] * 6 + [no] * 2)]
+    for rows in table(NAMES, SCORES), [*PLAIN, ["Key", *KEY]]:
+        assert np.array_equal(read(rows, keys=keys).items.scores, SCORES[:, :6])
+
+
+def test_an_item_is_unscored_if_either_column_says_so_and_a_doubtful_entry_is_refused(read):
+    header = ["Item", "Key", "Scored", "Pretest"]
+    keys = [header, *across(NUMBERS, KEY, "YYYYYYNY", "NNNNNNNY")]
+    assert np.array_equal(read(PLAIN, keys=keys).items.scores, SCORES[:, :6])
+    with pytest.raises(InputError, match=r"P. under 'Scored': write Y or N"):
+        read(PLAIN, keys=[header[:3], *across(NUMBERS, KEY, "YYYYYYYP")])
+
+
+def test_a_key_may_call_an_external_anchor_unscored(read):
+    keys = [["Item", "Key", "Scored"], *across(NUMBERS, KEY, "YYYYYNNN")]
+    found = read(PLAIN, keys=keys, anchor=["Q6:Q7"], is_external=True)
+    assert np.array_equal(found.items.scores, SCORES[:, :7])
 
 
 def test_absent_among_worded_options_is_no_wrong_answer(read):

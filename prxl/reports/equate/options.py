@@ -48,6 +48,7 @@ class EquatingOptions(ReadingOptions):
         "Calculation": ("method", "smoothing", "amount", "bandwidth", "weight"),
         "Scoring": (
             *("key", "y_key", "items", "y_items", "unscored", "y_unscored", "max_points", "blanks"),
+            "trust_key",
         ),
         "Ranges and codes": (
             *("x_range", "y_range", "anchor_range", "missing", "x_missing", "y_missing"),
@@ -145,6 +146,7 @@ class EquatingOptions(ReadingOptions):
         lasts=False,
     )
     y_key: AnswerKey | None = declare(FILE | TEXT, "Y's key", "Form Y's key.", lasts=False)
+    trust_key: bool = shared.TRUST_KEY
     max_points: Values = shared.MAX_POINTS
     blanks: BlankRule | None = shared.BLANKS
     cut: float | None = declare(
@@ -204,7 +206,7 @@ class EquatingOptions(ReadingOptions):
         else:
             why = f"is for item files: name the common items with {option('anchor')}, not {columns}"
             self._refuse(why, "items", "y_items", "key", "y_key", "max_points", "blanks")
-            self._refuse(why, "unscored", "y_unscored", "across", "long")
+            self._refuse(why, "unscored", "y_unscored", "across", "long", "trust_key")
         if self.anchor:
             self._refuse(f"has no use with {option('anchor')}: leave it out", "paired", "amount")
             self._check_anchor()

@@ -26,7 +26,7 @@ class ItemsOptions(ReadingOptions):
     command = "items"
     basic = "cut", "key"
     topics: ClassVar = {
-        "Scoring": ("items", "unscored", "max_points", "blanks", "domain", "strata"),
+        "Scoring": ("items", "unscored", "max_points", "blanks", "trust_key", "domain", "strata"),
         "Bank and IRT": (
             *("bank", "model", "old_form", "old_cut", "theta_cut", "free", "d", "bank_sheet"),
         ),
@@ -63,6 +63,7 @@ class ItemsOptions(ReadingOptions):
     attempt: Attempt | None = shared.ATTEMPT
     across: bool = shared.ACROSS
     long: Sequence[str] | None = shared.LONG
+    trust_key: bool = shared.TRUST_KEY
     max_points: Values = shared.MAX_POINTS
     blanks: BlankRule | None = shared.BLANKS
     method: SemMethod = choice(SEM_METHODS, "SEMs", "How to find the SEM at each score.", "keats")

@@ -94,6 +94,7 @@ def items_report(asked: ItemsOptions) -> ItemsReport:
         unscored=several_names(asked.unscored),
         ids=several_names(asked.id),
         key=asked.key,
+        trusts_key=asked.trust_key,
         max_points=points_option(asked.max_points),
         blanks=asked.blanks,
         attempt=asked.attempt,
