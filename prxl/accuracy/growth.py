@@ -65,14 +65,23 @@ class Growth(NamedTuple):
             each[has] for each in (first, second, projection, margin, errors, sem_2)
         )
         # Good luck on the first test hides true growth, and bad luck passes for it.
-        usual, own, slope = _usual_margins(first - luck, margin + luck, projection, errors, sides)
+        usual, own, slope, tilt = _usual_margins(
+            first - luck, margin + luck, projection, errors, sides
+        )
         # Where gains go by the true first score, part of its error is real growth, and not noise.
         noise = np.hypot((1 + slope) * left, sem_2)
         real = slope * (1 + slope) * left**2 / noise**2
+        # Unless gains surely vary beyond that, it would make a larger gain seem the less likely.
+        least = _spread(own, noise) ** 2 * (1 - np.sqrt(2 / own.size)) - np.mean(noise**2)
+        real = np.maximum(real, -max(least, 0) / (max(least, 0) + noise**2) / 2)
         cuts = -(usual + real * own) / (1 - real)
-        levels = Levels(margin + luck - usual, noise, cuts[:, None], sides, doubts_bend=True)
         spread = max(own.var(ddof=1) - np.mean(noise**2), own.var() / 10)
         trust = spread / (spread + noise**2)
+        # The slope is an estimate, and even a known one leaves some of that growth unknown.
+        blurs = np.hypot((1 - trust) * tilt, slope * left * sem_2 / noise / (1 - real))
+        levels = Levels(
+            margin + luck - usual, noise, cuts[:, None], sides, blurs=blurs, doubts_bend=True
+        )
         # Whole scores are rounded, so half a point short of a whole projection meets it.
         slack = 0 if is_off(second - first).any() else 0.5 + projection - np.ceil(projection)
         lead, doubt = (1 - real) * (trust * own - cuts), (1 - real) * np.sqrt(trust) * noise
@@ -174,10 +183,11 @@ def _spread(values: Array, errors: Array) -> float:
 
 def _usual_margins(
     first: Array, margin: Array, projection: Array, errors: Array, sides: Array
-) -> tuple[Array, Array, float]:
+) -> tuple[Array, Array, float, Array]:
     """The margin of those who began where each did, each one's own less that, and the gains' slope.
 
-    A projection may be easier at one end. A margin that is a bound counts as the mean beyond it.
+    Last comes the SD of each usual margin that is due to doubt about the slope. A projection may
+    be easier at one end. A margin that is a bound counts as the mean beyond it.
     """
     filled, along = margin, first - first.mean()
     projected = along @ projection / (along @ along or 1)
@@ -185,14 +195,16 @@ def _usual_margins(
     for _ in range(_ROUNDS if sides.any() else 1):
         unforeseen = filled - (believed - projected) * along
         spread = _spread(unforeseen, errors)
-        reach = _FURTHEST / 2 * spread
-        tamed = (unforeseen - np.median(unforeseen)).clip(-reach, reach)
-        slope = believed + along @ tamed / (along @ along + (spread / _SLOPE_DOUBT) ** 2)
+        apart = unforeseen - np.median(unforeseen)
+        counted = along * (abs(apart) <= _FURTHEST / 2 * spread)
+        evidence = counted @ counted + (spread / _SLOPE_DOUBT) ** 2
+        slope = believed + counted @ apart / evidence
         usual = filled.mean() + (slope - projected) * along
         sd = max((filled - usual).std(), np.median(errors))
         beyond = tail_mean(sides * (margin - usual) / sd)
         filled = np.where(sides, usual + sides * sd * beyond, margin)
-    return usual, filled - usual, float(np.clip(slope, -_STEEPEST, _STEEPEST))
+    tilt = abs(along) * spread / np.sqrt(evidence)
+    return usual, filled - usual, float(np.clip(slope, -_STEEPEST, _STEEPEST)), tilt
 
 
 def _first_luck(first: Array, sem: Array, wanted: NDArray[np.bool_]) -> tuple[Array, Array]:

@@ -72,7 +72,7 @@ class Levels:
     `over` has each student's chance of a true score at or over each cut, and `at` that of each
     level, from the lowest. `counts_over` and `counts_at` are the same for the group. A student
     with no cuts only helps to show where the group lies. `sides` are as in `ErrorScale.standing`,
-    and `doubts_bend` as in `PossibleGroups.of`.
+    and `doubts_bend` as in `PossibleGroups.of`. `blurs` are the SDs of cuts that are estimates.
     """
 
     def __init__(
@@ -82,11 +82,12 @@ class Levels:
         cuts: Array,
         sides: Array | float = 0,
         *,
+        blurs: Array | float = 0,
         doubts_bend: bool = False,
     ) -> None:
         has_score = ~np.isnan(scores + sems)
-        results = np.array(np.broadcast_arrays(scores, sems, sides))
-        everyone = results[:, has_score]
+        results = np.array(np.broadcast_arrays(scores, sems, sides, blurs))
+        everyone = results[:3, has_score]
         if not self.can_place(everyone[0]):
             raise NotAvailableError(TOO_FEW_TO_PLACE)
         scale = ErrorScale(scores[has_score], sems[has_score], may_be_cut_off=True)
@@ -101,7 +102,9 @@ class Levels:
         sums, variances = np.zeros((2, 2 * size + 1, groups.weights.size))
         for start in range(0, len(students), _RESULTS_AT_ONCE):
             block = slice(start, start + _RESULTS_AT_ONCE)
-            over = groups.chances_over(scale.standing(*cases[:3, block]), scale(cases[3:, block].T))
+            own, blur = cases[4:, block].T, cases[3, block, None]
+            standing = scale.standing(*cases[:3, block])
+            over = groups.chances_over(standing, scale(own), blur / scale.usual_sem(own))
             both = np.hstack([over, -np.diff(over, axis=1, prepend=1, append=0)]).clip(0, 1)
             chances[block] = both @ groups.weights
             sums += np.tensordot(students[block], both, 1)

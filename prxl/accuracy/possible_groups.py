@@ -80,9 +80,13 @@ class PossibleGroups(NamedTuple):
         totals = (likelihood @ self.masses.T).clip(_TINY)
         return sums.reshape(len(totals), -1, self.weights.size) / totals[:, None]
 
-    def chances_over(self, results: Standing, cuts: Array) -> Array:
-        """By result, cut and curve, the chance of a true score over each result's row of cuts."""
-        share_over = (self.edges[1:] - cuts[..., None]) / (self.edges[1] - self.edges[0])
+    def chances_over(self, results: Standing, cuts: Array, blurs: Array) -> Array:
+        """By result, cut and curve, the chance of a true score over each result's row of cuts.
+
+        A cut that is not known exactly has an SD, in `blurs`, and is spread evenly to match.
+        """
+        widths = np.hypot(self.edges[1] - self.edges[0], np.sqrt(12) * blurs)[..., None]
+        share_over = 0.5 + (middles(self.edges) - cuts[..., None]) / widths
         return self.mean_of(share_over.clip(0, 1), results)
 
 

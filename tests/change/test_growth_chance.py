@@ -44,6 +44,22 @@ def test_chances_come_true_where_gains_fall_steeply_with_the_first_score():
     assert abs(students.error.mean()) < 0.025
 
 
+@pytest.mark.parametrize("slope", [-0.15, -0.3])
+def test_a_larger_gain_from_the_same_start_has_no_lower_chance(slope):
+    first = np.r_[170:230, 200, 200, 200]
+    projection = np.rint(10 + slope * (first - 200))
+    margin = np.r_[np.tile([-7, 4, -2, 0, 7, -4, 2, 1, -1, 0], 6), -6, 0, 6]
+    chances = growth_chance(first, first + projection + margin, projection, 3.3)
+    assert (np.diff(chances[-3:]) > 0).all()
+
+
+def test_one_extreme_gain_does_not_make_the_others_go_by_their_first_scores():
+    first = np.r_[np.repeat(np.arange(175, 226, 10), 5), 225]
+    gains = np.r_[np.tile([4, 7, 10, 13, 16], 6), 45]
+    chances = growth_chance(first, first + gains, 10, 3.3)
+    assert chances[gains == 4].max() < 0.5 < chances[gains == 16].min()
+
+
 def test_a_small_class_with_one_target_score_gets_nearly_the_exact_chances():
     random, gaps = np.random.RandomState(8), []
     for group in (grade(random, 20) for _ in range(40)):
