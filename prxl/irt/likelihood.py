@@ -233,13 +233,13 @@ class Posterior:
         """That of the free parameters' estimates."""
         information = self.known_information() - self.lost_information(terms=20, pooling=0.02)
         try:
-            factor = scipy.linalg.cho_factor(information)
-        except scipy.linalg.LinAlgError:
+            np.linalg.cholesky(np.asarray_chkfinite(information))
+        except np.linalg.LinAlgError:
             raise OutOfRangeError(
                 "These answers fit many sets of parameters equally well: give more items, or more "
                 "candidates for each."
             ) from None
-        return scipy.linalg.cho_solve(factor, np.eye(len(information)))
+        return np.linalg.inv(information)
 
     @cached_property
     def _means(self) -> Array:
@@ -271,7 +271,7 @@ def maximise(sample: Sample, model: Model) -> Posterior:
         at = _on_good_nodes(at)
         if is_stale:
             factor = _steering(at)
-        step = scipy.linalg.cho_solve(factor, at.gradient, check_finite=False)
+        step = scipy.linalg.cho_solve((factor, True), at.gradient, check_finite=False)
         before, length = length, abs(step).max()
         if length < _CONVERGED:
             return at
@@ -283,16 +283,19 @@ def maximise(sample: Sample, model: Model) -> Posterior:
     raise _no_maximum(at.model, int(at.model.owners[abs(step).argmax()]))
 
 
-def _steering(at: Posterior) -> tuple[Array, bool]:
-    """The Cholesky factor of a rough information, which is enough to steer by."""
+def _steering(at: Posterior) -> Array:
+    """The lower Cholesky factor of a rough information, which is enough to steer by.
+
+    It is NumPy's, since SciPy's has threads of its own, which wait on those of NumPy's products.
+    """
     known, lost = at.known_information(), at.lost_information(terms=2, pooling=0.5)
     # Far from the maximum, taking off all that is lost may leave no step uphill.
     for share in (1, 0.9, 0.5):
         try:
-            return scipy.linalg.cho_factor(known - share * lost, check_finite=False)
-        except scipy.linalg.LinAlgError:
+            return np.linalg.cholesky(known - share * lost)
+        except np.linalg.LinAlgError:
             continue
-    return scipy.linalg.cho_factor(known + 1e-6 * np.eye(len(known)))
+    return np.linalg.cholesky(known + 1e-6 * np.eye(len(known)))
 
 
 def _uphill(at: Posterior, step: Array) -> Posterior:
