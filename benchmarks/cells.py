@@ -81,16 +81,16 @@ def _filled_down(function: Function, arrays: list[Any]) -> list[list[Any]]:
 
 
 def _milliseconds(function: Function, arguments: list[Any]) -> float:
-    start = time.process_time()
+    start = time.perf_counter()
     result = call(function.name, *arguments)
-    taken = time.process_time() - start
+    taken = time.perf_counter() - start
     # The tests check the figures. Here, no refusal may pass for speed.
     assert np.ravel(np.array(result, dtype=object))[0] not in EXCEL_ERRORS, function.name
     return 1000 * taken
 
 
 def table() -> Iterator[str]:
-    """The lines of a table of the processor's milliseconds."""
+    """The lines of a table of milliseconds."""
     yield f"| Function | First cell | Each next | {STUDENTS:,} students |\n|---|--:|--:|--:|"
     for function in CATALOGUE.values():
         # This loads any library that the function needs.

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,7 +32,7 @@ COMMANDS = {
 
 
 def table() -> Iterator[str]:
-    """The lines of a table of processor seconds, which other work on the machine hardly moves."""
+    """The lines of a table of seconds."""
     yield f"| Command | {FEW:,} students | {MANY:,} | Peak MB |\n|---|--:|--:|--:|"
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         for folder, students in ((small, FEW), (large, MANY)):
@@ -45,6 +46,7 @@ def table() -> Iterator[str]:
 
 def _timed(line: str, folder: str) -> tuple[float, float]:
     words = [sys.executable, "-m", "prxl", *shlex.split(line), "--force", "-o", "out.xlsx"]
+    start = time.perf_counter()
     with subprocess.Popen(
         words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as command:
@@ -52,7 +54,7 @@ def _timed(line: str, folder: str) -> tuple[float, float]:
         _, status, usage = os.wait4(command.pid, 0)
     assert status == 0, printed
     megabytes = usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
-    return usage.ru_utime + usage.ru_stime, megabytes
+    return time.perf_counter() - start, megabytes
 
 
 def _simulate(folder: Path, students: int) -> None:

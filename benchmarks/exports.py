@@ -41,12 +41,12 @@ def write_export(folder, students):
 
 
 def timed_report(folder, output):
-    start = time.process_time()
+    start = time.perf_counter()
     columns = {"score": "TestRITScore", "sem": "TestStandardError", "match": MATCH}
     made = report(
         folder / "export.csv", folder / output, norms=folder / "norms.csv", cut=95, **columns
     )
-    seconds = time.process_time() - start
+    seconds = time.perf_counter() - start
     return f"{made.rows:,} rows to {output}: {seconds:.0f} s, {peak_megabytes():.0f} MB"
 
 

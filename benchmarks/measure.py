@@ -25,12 +25,15 @@ def peak_megabytes() -> float:
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    """The least processor time of as many runs as fit in two seconds, and the answer."""
+    """The least time of as many runs as fit in two seconds, and the answer.
+
+    It is the clock's, since the processor's would charge either side for using more cores.
+    """
     times: list[float] = []
     while sum(times) < 2 and len(times) < 2000:
-        start = time.process_time()
+        start = time.perf_counter()
         answer = work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times), answer
 
 
@@ -54,7 +57,7 @@ def run_limit(try_limit: Callable[[], str]) -> str:
     resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
-    start = time.process_time()
+    start = time.perf_counter()
     outcome = try_limit()
-    seconds = time.process_time() - start
+    seconds = time.perf_counter() - start
     return f"| {try_limit.__doc__} | {outcome} | {seconds:.2g} | {peak_megabytes():.0f} |"
