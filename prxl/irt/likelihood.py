@@ -239,7 +239,7 @@ class Posterior:
                 "These answers fit many sets of parameters equally well: give more items, or more "
                 "candidates for each."
             ) from None
-        return np.linalg.inv(information)
+        return np.asarray(np.linalg.inv(information))
 
     @cached_property
     def _means(self) -> Array:
@@ -292,10 +292,10 @@ def _steering(at: Posterior) -> Array:
     # Far from the maximum, taking off all that is lost may leave no step uphill.
     for share in (1, 0.9, 0.5):
         try:
-            return np.linalg.cholesky(known - share * lost)
+            return np.asarray(np.linalg.cholesky(known - share * lost))
         except np.linalg.LinAlgError:
             continue
-    return np.linalg.cholesky(known + 1e-6 * np.eye(len(known)))
+    return np.asarray(np.linalg.cholesky(known + 1e-6 * np.eye(len(known))))
 
 
 def _uphill(at: Posterior, step: Array) -> Posterior:
